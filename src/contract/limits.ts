@@ -1,0 +1,11 @@
+const MB = 1024 * 1024;
+
+export const LIMITS = {
+  requestBytes: 16 * MB,
+  pushedBytes: 16 * MB,
+  pushBacklogBytes: 256 * MB,
+  uploadBytes: 10 * 1024 * MB,
+  recordBytes: 16 * MB,
+  nesting: 128,
+  columns: 2000,
+} as const;

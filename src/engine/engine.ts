@@ -1,0 +1,54 @@
+import { DuckDBInstance, type DuckDBConnection } from "@duckdb/node-api";
+
+export interface EngineSettings {
+  /** Where DuckDB spills what does not fit in `memoryLimit`. */
+  spillFolder: string;
+  /** All cores, unless given. */
+  threads?: number;
+  memoryLimit?: string;
+}
+
+/** One in-memory DuckDB, started on first use, whose results do not depend on the host's time zone or network. */
+export class Engine {
+  #instance: Promise<DuckDBInstance> | undefined;
+
+  constructor(readonly settings: EngineSettings) {}
+
+  /** Lends a connection of its own to `use`. Aborting `signal` interrupts whatever runs on it. */
+  async withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const connection = await (await (this.#instance ??= this.#start())).connect();
+    const interrupt = (): void => connection.interrupt();
+    signal?.addEventListener("abort", interrupt);
+    try {
+      signal?.throwIfAborted();
+      return await use(connection);
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error;
+    } finally {
+      signal?.removeEventListener("abort", interrupt);
+      connection.closeSync();
+    }
+  }
+
+  async close(): Promise<void> {
+    (await this.#instance)?.closeSync();
+    this.#instance = undefined;
+  }
+
+  async #start(): Promise<DuckDBInstance> {
+    const { spillFolder, threads, memoryLimit } = this.settings;
+    const instance = await DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: "false",
+      autoload_known_extensions: "false",
+      enable_external_file_cache: "false",
+      temp_directory: spillFolder,
+      ...(threads ? { threads: String(threads) } : {}),
+      ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
+    });
+    const connection = await instance.connect();
+    await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+    connection.closeSync();
+    return instance;
+  }
+}

@@ -1,0 +1,15 @@
+/** A DuckDB string literal. SQL text cannot hold a NUL, so one is spliced in. */
+export function literal(text: string): string {
+  const quoted = `'${text.replaceAll("'", "''")}'`;
+  return text.includes("\0") ? `(${quoted.replaceAll("\0", "' || chr(0) || '")})` : quoted;
+}
+
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** Reads exactly these local files: their paths are neither patterns nor Hive partitions. */
+export function parquetScan(paths: string[], options = ""): string {
+  const files = paths.map((path) => literal(path.replace(/[*?[]/g, "[$&]")));
+  return `read_parquet([${files.join(", ")}], hive_partitioning = false${options && `, ${options}`})`;
+}
