@@ -44,9 +44,16 @@ export interface Storage {
   /** A fresh local path. The caller publishes or deletes the file; what a killed process leaves is swept later. */
   scratchPath(): string;
 
+  /** Deletes the scratch files that were last written before that time. */
+  sweepScratch(before: Date): Promise<void>;
+
   /** Moves a finished scratch file to `key`. */
   publish(scratchPath: string, key: string): Promise<void>;
 
   /** Lends `use` a local path for each of these objects, which must be ones that never change. */
   withLocalFiles<T>(keys: string[], use: (paths: string[]) => Promise<T>): Promise<T>;
+}
+
+export function goneMessage(key: string): string {
+  return `The stored file ${key} no longer exists.`;
 }

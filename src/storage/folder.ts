@@ -1,0 +1,150 @@
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Readable } from "node:stream";
+import { FileError } from "../contract/errors.js";
+import { asDiskOutage, errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
+import { checkedFolder, checkedKey } from "./keys.js";
+import { goneMessage, type Storage, type StoredObject } from "./storage.js";
+
+const STREAM_CHUNK_BYTES = 1024 * 1024;
+
+/** Storage in a local folder. Every file is written and synced under a scratch name, and only then given its key. */
+export class FolderStorage implements Storage {
+  readonly #root: string;
+  readonly #scratch: Scratch;
+
+  constructor(root: string) {
+    this.#root = resolve(root);
+    // Inside the root, because neither a rename nor a hard link can cross file systems.
+    this.#scratch = new Scratch(join(this.#root, "scratch"));
+  }
+
+  location(key: string): string {
+    return join(this.#root, checkedKey(key));
+  }
+
+  async read(key: string): Promise<Buffer | undefined> {
+    return unlessMissing(readFile(this.location(key)));
+  }
+
+  async readInto(key: string, target: Uint8Array, position: number): Promise<number> {
+    const file = await unlessMissing(open(this.location(key)));
+    if (!file) throw new FileError(goneMessage(key));
+    try {
+      let filled = 0;
+      while (filled < target.length) {
+        const { bytesRead } = await onDisk(() => file.read(target, filled, target.length - filled, position + filled));
+        if (bytesRead === 0) break;
+        filled += bytesRead;
+      }
+      return filled;
+    } finally {
+      await file.close();
+    }
+  }
+
+  stream(key: string): Readable {
+    return Readable.from(chunks(this.location(key), key), { objectMode: false });
+  }
+
+  async write(key: string, content: Uint8Array | Readable): Promise<void> {
+    await this.#stage(key, content, rename);
+  }
+
+  async create(key: string, content: Uint8Array): Promise<boolean> {
+    try {
+      // Unlike a rename, a link fails if its name is taken.
+      await this.#stage(key, content, link);
+      return true;
+    } catch (error) {
+      if (errorCode(error) === "EEXIST") return false;
+      throw error;
+    }
+  }
+
+  async *list(prefix: string): AsyncIterable<StoredObject> {
+    const folder = checkedFolder(prefix);
+    for (const entry of (await unlessMissing(readdir(this.location(folder), { withFileTypes: true }))) ?? []) {
+      const key = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) {
+        yield* this.list(key);
+      } else {
+        const found = await unlessMissing(stat(this.location(key)));
+        if (found) yield { key, size: found.size, modified: found.mtime };
+      }
+    }
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const entries = await unlessMissing(readdir(this.location(checkedFolder(prefix)), { withFileTypes: true }));
+    return (entries ?? []).filter((entry) => entry.isDirectory()).map((entry) => entry.name);
+  }
+
+  async remove(key: string): Promise<void> {
+    await onDisk(() => rm(this.location(key), { force: true }));
+  }
+
+  scratchPath(): string {
+    return this.#scratch.path();
+  }
+
+  async sweepScratch(before: Date): Promise<void> {
+    await this.#scratch.sweep(before);
+  }
+
+  async publish(scratchPath: string, key: string): Promise<void> {
+    await onDisk(async () => {
+      await sync(scratchPath);
+      await place(scratchPath, this.location(key), rename);
+    });
+  }
+
+  async withLocalFiles<T>(keys: string[], use: (paths: string[]) => Promise<T>): Promise<T> {
+    return use(keys.map((key) => this.location(key)));
+  }
+
+  async #stage(key: string, content: Uint8Array | Readable, give: GiveName): Promise<void> {
+    const [path, scratch] = [this.location(key), this.scratchPath()];
+    // A stream may fail while the file is still being opened; reading it then raises that error.
+    if (content instanceof Readable) content.on("error", () => {});
+    try {
+      await onDisk(async () => {
+        await writeFile(scratch, content, { flush: true });
+        await place(scratch, path, give);
+      });
+    } finally {
+      await rm(scratch, { force: true });
+    }
+  }
+}
+
+type GiveName = (from: string, to: string) => Promise<void>;
+
+async function* chunks(path: string, key: string): AsyncIterable<Buffer> {
+  try {
+    yield* createReadStream(path, { highWaterMark: STREAM_CHUNK_BYTES });
+  } catch (error) {
+    throw errorCode(error) === "ENOENT" ? new FileError(goneMessage(key)) : asDiskOutage(error);
+  }
+}
+
+/** A name lasts only once the folder that holds it is synced, and that goes for the names of new folders too. */
+async function place(from: string, to: string, give: GiveName): Promise<void> {
+  const firstMade = await mkdir(dirname(to), { recursive: true });
+  await give(from, to);
+  const top = dirname(firstMade ?? to);
+  for (let folder = dirname(to); ; folder = dirname(folder)) {
+    await sync(folder);
+    if (folder === top) break;
+  }
+}
+
+async function sync(path: string): Promise<void> {
+  const file = await open(path);
+  try {
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
