@@ -1,0 +1,79 @@
+// Brings dist/ up to date: the service and the dashboard, and the further parts named as arguments.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** @type {Record<string, { inputs: string[], outputs: string[], build: () => Promise<unknown> | unknown }>} */
+const PARTS = {
+  service: {
+    inputs: ["src", "workers"],
+    outputs: ["dist/src", "dist/workers"],
+    async build() {
+      await compile(["src", "workers"]);
+      chmodSync("dist/src/cli/main.js", 0o755);
+    },
+  },
+  dashboard: {
+    inputs: ["dashboard", "src/client", "src/contract"],
+    outputs: ["dist/dashboard"],
+    build: () =>
+      existsSync("dashboard/index.html") &&
+      run("vite", "build", "dashboard", "--outDir", "../dist/dashboard", "--logLevel", "warn"),
+  },
+  types: {
+    inputs: ["src/client", "src/contract"],
+    outputs: ["dist/types"],
+    build: () => run("tsc", "--project", "scripts/tsconfig.client.json"),
+  },
+  bench: {
+    inputs: ["bench", "test/support"],
+    outputs: ["dist/bench", "dist/test"],
+    build: () => compile(["bench", "test/support"]),
+  },
+};
+
+/** @type {(paths: string[]) => string[]} */
+function filesIn(paths) {
+  return paths
+    .filter((path) => existsSync(path) && !path.endsWith("node_modules"))
+    .flatMap((path) => (statSync(path).isFile() ? path : filesIn(readdirSync(path).map((name) => join(path, name)))));
+}
+
+/** @type {(paths: string[]) => string} */
+function fingerprint(paths) {
+  const hash = createHash("sha1");
+  for (const file of filesIn([...paths, "scripts", "package-lock.json"])) hash.update(file).update(readFileSync(file));
+  return hash.digest("hex");
+}
+
+/** One output file for each source file, so that threads and lazy imports find their modules where the source has them. */
+async function compile(/** @type {string[]} */ folders) {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: filesIn(folders).filter((file) => /(?<!\.d)\.ts$/.test(file)),
+    outdir: "dist",
+    outbase: ".",
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    sourcemap: true,
+    logLevel: "warning",
+  });
+}
+
+/** Standard output is left to whatever runs the build: `npm pack --json` writes its answer there. */
+function run(/** @type {string} */ tool, /** @type {string[]} */ ...args) {
+  execFileSync(join("node_modules/.bin", tool), args, { stdio: ["ignore", process.stderr, process.stderr] });
+}
+
+mkdirSync("dist/built", { recursive: true });
+for (const [name, { inputs, outputs, build }] of Object.entries(PARTS)) {
+  if (!["service", "dashboard", ...process.argv.slice(2)].includes(name)) continue;
+  const stamp = join("dist/built", name);
+  const current = fingerprint(inputs);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) continue;
+  for (const path of [stamp, ...outputs]) rmSync(path, { recursive: true, force: true });
+  await build();
+  writeFileSync(stamp, current);
+}

@@ -1,0 +1,122 @@
+import { fileURLToPath } from "node:url";
+import type { StoreSettings } from "../catalog/stores.js";
+import { startChild, type Child } from "./child.js";
+import { claimDataFolder, createDataFolder, type FolderClaim } from "./data-folder.js";
+import { CommandError } from "./exit.js";
+import { ensureKey } from "./keys.js";
+import { runUntilStopped, type OnStop } from "./lifetime.js";
+import { privateRedisUrl, REDIS_READY, startRedis } from "./private-redis.js";
+import { findRedis } from "./redis-program.js";
+import { localUrl, readSettings, type Environment, type Settings } from "./settings.js";
+import { keepRunning } from "./supervisor.js";
+
+export const MAIN_SCRIPT = fileURLToPath(new URL("main.js", import.meta.url));
+
+export interface RunningService {
+  url: string;
+  adminKey: string;
+}
+
+/** `tallyhouse api`. With `REDIS_URL`, several may share a data folder. */
+export function runApi(env: Environment): Promise<void> {
+  return runUntilStopped(async (onStop) => {
+    const settings = prepare(env);
+    const claim = settings.redisUrl ? undefined : await claimFolder(settings, env, onStop);
+    const { url } = await listen(settings, env, onStop);
+    claim?.announce(url);
+    console.log(`The API listens on ${url}`);
+  });
+}
+
+/** `tallyhouse worker`. Without `REDIS_URL`, it joins the service that runs on the same data folder. */
+export function runWorker(env: Environment): Promise<void> {
+  return runUntilStopped(async (onStop) => {
+    const settings = await storeSettings(prepare(env), env);
+    const { startWorker } = await import("../../workers/worker.js");
+    const worker = await startWorker(settings);
+    onStop(() => worker.close());
+    console.log("The worker is ready");
+  });
+}
+
+/** Every role on one machine. The worker has a process of its own, so no load can stall or crash the API. */
+export async function startAllRoles(env: Environment, onStop: OnStop): Promise<RunningService> {
+  const settings = prepare(env);
+  const claim = await claimFolder(settings, env, onStop);
+
+  const startWorkerProcess = (): Child =>
+    startChild(process.execPath, [...process.execArgv, MAIN_SCRIPT, "worker"], {
+      env,
+      onOutput: (text, stream) => stream === "stderr" && process.stderr.write(text),
+    });
+  // Both keys first: what is wrong with them should be said once, not by the worker as well.
+  await ensureKey("admin", env, settings);
+  await ensureKey("secret", env, settings);
+  onStop(keepRunning(startWorkerProcess(), startWorkerProcess, reportRestart("The worker")));
+
+  const service = await listen(settings, env, onStop);
+  claim.announce(service.url);
+  return service;
+}
+
+function prepare(env: Environment): Settings {
+  const settings = readSettings(env);
+  createDataFolder(settings.dataFolder);
+  return settings;
+}
+
+/** Takes the data folder, and runs the private Redis in it unless there is another. */
+async function claimFolder(settings: Settings, env: Environment, onStop: OnStop): Promise<FolderClaim> {
+  const claim = await claimDataFolder(settings.dataFolder);
+  onStop(claim.release);
+  if (settings.redisUrl) return claim;
+
+  const program = await findRedis(env);
+  const start = (): Child => startRedis(program, settings.dataFolder);
+  const redis = start();
+  await redis.printed(REDIS_READY).catch((error: Error) => {
+    throw new CommandError(`The private Redis did not start. ${error.message}`);
+  });
+  onStop(keepRunning(redis, start, reportRestart("Redis")));
+  return claim;
+}
+
+async function listen(settings: Settings, env: Environment, onStop: OnStop): Promise<RunningService> {
+  const { host, port } = settings;
+  const adminKey = await ensureKey("admin", env, settings);
+  const [{ openStores }, { startApi }] = await Promise.all([
+    import("../catalog/stores.js"),
+    // @ts-ignore
+    import("../api/server.js"),
+  ]);
+  const stores = openStores(await storeSettings(settings, env));
+  onStop(() => stores.close());
+  const api = await startApi(stores, { host, port, adminKey }).catch((error: NodeJS.ErrnoException) => {
+    throw explainListenError(error, settings);
+  });
+  onStop(() => api.close());
+  return { url: localUrl(host, port || Number(new URL(api.url).port)), adminKey };
+}
+
+async function storeSettings(settings: Settings, env: Environment): Promise<StoreSettings> {
+  const { storage, dataFolder, localRoots, logLevel } = settings;
+  const secretKey = await ensureKey("secret", env, settings);
+  const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
+  return { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel };
+}
+
+function explainListenError(error: NodeJS.ErrnoException, { host, port }: Settings): Error {
+  if (error.code === "EADDRINUSE") {
+    return new CommandError(`Port ${port} on ${host} is in use. Stop what uses it, or set TALLYHOUSE_PORT to another.`);
+  }
+  if (error.syscall === "listen" || (error.syscall === "getaddrinfo" && error.message.endsWith(host))) {
+    return new CommandError(
+      `Cannot listen on ${host}, port ${port} (${error.code}). Check TALLYHOUSE_HOST and TALLYHOUSE_PORT.`,
+    );
+  }
+  return error;
+}
+
+function reportRestart(name: string): (how: number | string) => void {
+  return (how) => console.error(`${name} ended (${how}), and is being started again.`);
+}
