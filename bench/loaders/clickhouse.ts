@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { Session } from "chdb";
+import type { ValueType } from "../../src/contract/values.js";
+import { identifier, literal } from "../../src/engine/quoting.js";
+import { timeField } from "../workloads/workload.js";
+import type { Peer, PeerTask } from "./loader.js";
+
+const TYPES: Partial<Record<ValueType, string>> = {
+  long: "Int64",
+  double: "Float64",
+  boolean: "Bool",
+  timestamp: "DateTime64(3, 'UTC')",
+};
+
+export async function start({ workload, dataset, folder }: PeerTask): Promise<Peer> {
+  const session = new Session(`${folder}/session`);
+  session.query("SELECT 1");
+  mkdirSync(`${folder}/rows`);
+  const errors = `${folder}/errors.csv`;
+  const time = identifier(timeField(workload));
+  // Plain types are quicker than Nullable ones.
+  const structure = workload.fields.map(({ name, type }) => `${identifier(name)} ${TYPES[type] ?? "String"}`);
+  const source = [
+    dataset.glob,
+    dataset.format === "csv" ? "CSVWithNames" : "JSONEachRow",
+    ...(workload.inferred ? [] : [structure.join(", ")]),
+  ];
+  // With errors allowed, parsing JSON in parallel aborts on a line that is cut short.
+  const insert = `INSERT INTO FUNCTION file(${literal(`${folder}/rows/data.parquet`)}, Parquet)
+    SELECT * EXCEPT (${time}), ${time} AS __time FROM file(${source.map(literal).join(", ")})
+    SETTINGS input_format_allow_errors_ratio = 1, input_format_allow_errors_num = ${dataset.records},
+      input_format_record_errors_file_path = ${literal(errors)},
+      date_time_input_format = 'best_effort',
+      input_format_parallel_parsing = ${dataset.format === "csv" ? 1 : 0},
+      output_format_parquet_compression_method = 'snappy', output_format_parquet_write_bloom_filter = 0`;
+  return {
+    load: async () => session.query(insert),
+    countKept: async () =>
+      existsSync(errors) ? Number(session.query(`SELECT count() FROM file(${literal(errors)}, CSV)`, "CSV")) : 0,
+  };
+}

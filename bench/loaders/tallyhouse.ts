@@ -1,0 +1,80 @@
+import assert from "node:assert";
+import { existsSync, openAsBlob, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
+import { startService } from "../../test/support/service.js";
+import { waitFor } from "../../test/support/wait.js";
+import type { Dataset } from "../dataset.js";
+import { timeField, type Workload } from "../workloads/workload.js";
+import type { Loader } from "./loader.js";
+
+const LONGEST_LOAD_MS = 30 * 60_000;
+
+/** A service with one worker and the files uploaded. A load is timed from POST until a poll sees `completed`. */
+export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Promise<Loader> {
+  const service = await startService();
+  for (const file of dataset.files) await service.upload(basename(file), await openAsBlob(file));
+  let loads = 0;
+  return {
+    name: "Tallyhouse",
+    close: service.stop,
+    async load() {
+      const tableName = `bench_${++loads}`;
+      if (!workload.inferred) await service.post("/tables", tableOf(workload, tableName));
+
+      const began = performance.now();
+      const { id } = await service.post("/jobs", jobOf(workload, dataset, tableName));
+      const hasEnded = async (): Promise<boolean> =>
+        !["pending", "running"].includes((await service.get(`/jobs/${id}/status`)).executionStatus);
+      await waitFor(hasEnded, LONGEST_LOAD_MS);
+      const seconds = (performance.now() - began) / 1000;
+
+      const [job, totals] = await Promise.all([service.get(`/jobs/${id}`), service.totals(id)]);
+      assert.equal(job.executionStatus, "completed", job.statusMessage);
+      assert.equal(totals.numRowsRead, dataset.records, "records read");
+      const { location } = await service.get(`/tables/${tableName}`);
+      const peakBytes = peakMemory(service.workers[0]!.pid);
+      return { seconds, peakBytes, parquet: committedFiles(location), kept: totals.numRowsSkippedByError };
+    },
+  };
+}
+
+function tableOf(workload: Workload, name: string): object {
+  const columns = workload.fields.filter((field) => field.name !== timeField(workload));
+  const schema = columns.map(({ name, type, nullable }) => ({ name, ...toDeclaredType(type), nullable }));
+  return { name, type: "detail", schema };
+}
+
+function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): object {
+  const job = { type: "batch", target: { type: "table", tableName } };
+  const source = { type: "uploaded", fileList: files.map((file) => basename(file)) };
+  if (workload.inferred) return { ...job, source, createTableIfNotExists: true };
+
+  const time = timeField(workload);
+  const formatSettings = { format: format === "csv" ? "csv" : "nd-json" };
+  const inputSchema = workload.fields.map(({ name, type }) => ({
+    name,
+    ...toDeclaredType(name === time ? "string" : type),
+  }));
+  const mappings = workload.fields.map(({ name }) =>
+    name === time
+      ? { columnName: TIME_COLUMN, expression: `TIME_PARSE("${name}")` }
+      : { columnName: name, expression: `"${name}"` },
+  );
+  return { ...job, source: { ...source, formatSettings, inputSchema }, mappings };
+}
+
+/** Read from the Delta log, as any other tool would. */
+function committedFiles(location: string): string[] {
+  const log = join(location, "_delta_log");
+  return readdirSync(log)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .flatMap((name) => readFileSync(join(log, name), "utf8").trim().split("\n"))
+    .flatMap((line) => (JSON.parse(line) as { add?: { path: string } }).add?.path ?? [])
+    .map((path) => join(location, decodeURIComponent(path)));
+}
+
+export function peakMemory(pid: number): number | undefined {
+  const status = `/proc/${pid}/status`;
+  return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))![1]) * 1024 : undefined;
+}

@@ -1,0 +1,19 @@
+import { basename } from "node:path";
+
+const EXTENSIONS = /(\.[a-z][a-z0-9_-]{0,8})?(\.(gz|gzip|bz2|xz|zst|zstd|sz|zip))?$/i;
+
+/** `a/orders.csv.gz` as `orders` and `.csv.gz`, without the characters that an upload's name cannot carry. */
+export function splitFileName(path: string): { stem: string; extensions: string } {
+  const name = basename(path).replace(/[\p{Cc}"\\]/gu, "_");
+  const { index } = EXTENSIONS.exec(name)!;
+  return { stem: name.slice(0, index), extensions: name.slice(index) };
+}
+
+/** `Sales Report (Q1).csv.gz` as `sales_report_q1`. */
+export function tableNameFor(path: string): string {
+  const words = splitFileName(path)
+    .stem.normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  return words?.join("_") ?? "data";
+}
