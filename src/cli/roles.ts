@@ -86,7 +86,6 @@ async function listen(settings: Settings, env: Environment, onStop: OnStop): Pro
   const adminKey = await ensureKey("admin", env, settings);
   const [{ openStores }, { startApi }] = await Promise.all([
     import("../catalog/stores.js"),
-    // @ts-ignore
     import("../api/server.js"),
   ]);
   const stores = openStores(await storeSettings(settings, env));

@@ -2,6 +2,7 @@ const MB = 1024 * 1024;
 
 export const LIMITS = {
   requestBytes: 16 * MB,
+  requestValues: 250_000,
   pushedBytes: 16 * MB,
   pushBacklogBytes: 256 * MB,
   uploadBytes: 10 * 1024 * MB,

@@ -1,0 +1,28 @@
+import type { Redis } from "ioredis";
+import { connectRedis, type Stores } from "../catalog/stores.js";
+
+const UNAVAILABLE = /^(Command timed out|Connection is closed|(LOADING|OOM|READONLY|MISCONF|BUSY|MASTERDOWN) )/;
+
+/**
+ * A worker waits for Redis to come back; a caller would rather have a prompt 503. This connection fails a command at
+ * the first lost connection, and so never sends one twice.
+ */
+export function connectImpatiently({ settings, log }: Stores): Redis {
+  const redis = connectRedis(settings, {
+    maxRetriesPerRequest: 0,
+    connectTimeout: 3000,
+    commandTimeout: 5000,
+    retryStrategy: (tries) => Math.min(tries * 50, 250),
+  });
+  let reported = false;
+  redis.on("ready", () => (reported = false));
+  redis.on("error", (error: Error) => {
+    if (!reported) log.warn({ reason: error.message }, "Redis cannot be reached");
+    reported = true;
+  });
+  return redis;
+}
+
+export function isRedisOutage(error: unknown): boolean {
+  return error instanceof Error && (error.name === "MaxRetriesPerRequestError" || UNAVAILABLE.test(error.message));
+}
