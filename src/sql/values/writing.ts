@@ -1,4 +1,5 @@
 import type { ValueType } from "../../contract/values.js";
+import { literal } from "../../engine/quoting.js";
 import { onlyIf, share } from "../fragments.js";
 import { digitsOf, elementOf, isArray, isExact, isFloating } from "./types.js";
 
@@ -41,4 +42,29 @@ export function asJson(sql: string, type: ValueType): string {
 /** Null for an empty list. */
 export function joinList(list: string, constantSeparator: string): string {
   return `list_aggregate(${list}, 'string_agg', ${constantSeparator})`;
+}
+
+export interface NamedValue {
+  name: string;
+  sql: string;
+  type: ValueType;
+}
+
+/** One row as the text of a JSON object, on one line. */
+export function jsonObject(members: NamedValue[]): string {
+  const parts = members.map(
+    (member, i) => `${literal(`${i ? "," : ""}${JSON.stringify(member.name)}:`)}, ${jsonCell(member)}`,
+  );
+  return `concat(${["'{'", ...parts, "'}'"].join(", ")})`;
+}
+
+/** One row as the text of a JSON array, on one line. */
+export function jsonArray(values: NamedValue[]): string {
+  return `concat('[', ${values.map(jsonCell).join(", ',', ")}, ']')`;
+}
+
+function jsonCell({ sql, type }: NamedValue): string {
+  // In JSON text, a line end can only be white space.
+  const json = type === "json" ? `replace(replace(${sql}, chr(10), ' '), chr(13), ' ')` : asJson(sql, type);
+  return `coalesce(${json}, 'null')`;
 }
