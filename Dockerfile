@@ -1,4 +1,4 @@
-FROM node:24-trixie-slim AS build
+FROM node:26-trixie-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
@@ -9,7 +9,7 @@ RUN npm run build \
   && npm pkg delete devDependencies peerDependencies peerDependenciesMeta \
   && npm install --ignore-scripts --no-audit --no-fund
 
-FROM node:24-trixie-slim
+FROM node:26-trixie-slim
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates tini valkey-server \
   && rm -rf /var/lib/apt/lists/* \

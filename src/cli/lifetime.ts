@@ -11,6 +11,8 @@ export type OnStop = (stop: () => unknown) => void;
 export async function runUntilStopped(start: (onStop: OnStop) => Promise<void>): Promise<void> {
   const stops: (() => unknown)[] = [];
   const told = toldToStop();
+  // A closed terminal or pipe must not crash the service, least of all while it stops.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
     await Promise.race([told, start((stop) => stops.push(stop)).then(() => told)]);
   } finally {

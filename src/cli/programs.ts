@@ -4,7 +4,6 @@ import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { waitForLock } from "fs-native-extensions";
 import type { Environment } from "./settings.js";
 
 export const runProgram = promisify(execFile);
@@ -31,6 +30,7 @@ export async function installOnce(folder: string, install: () => Promise<unknown
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const lock = await open(`${folder}.lock`, "a");
   try {
+    const { waitForLock } = await import("fs-native-extensions");
     await waitForLock(lock.fd);
     if (isInstalled(folder)) return;
     await rm(folder, { recursive: true, force: true });

@@ -1,6 +1,6 @@
-import { fileURLToPath } from "node:url";
 import type { StoreSettings } from "../catalog/stores.js";
 import { startChild, type Child } from "./child.js";
+import { MAIN_SCRIPT } from "./command-line.js";
 import { claimDataFolder, createDataFolder, type FolderClaim } from "./data-folder.js";
 import { CommandError } from "./exit.js";
 import { ensureKey } from "./keys.js";
@@ -9,8 +9,6 @@ import { privateRedisUrl, REDIS_READY, startRedis } from "./private-redis.js";
 import { findRedis } from "./redis-program.js";
 import { localUrl, readSettings, type Environment, type Settings } from "./settings.js";
 import { keepRunning } from "./supervisor.js";
-
-export const MAIN_SCRIPT = fileURLToPath(new URL("main.js", import.meta.url));
 
 export interface RunningService {
   url: string;

@@ -25,7 +25,7 @@ export async function print(...lines: string[]): Promise<void> {
   await write(lines.map((line) => `${plain(line)}\n`).join(""));
 }
 
-export async function write(data: string | Uint8Array): Promise<void> {
+async function write(data: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(data)) await once(process.stdout, "drain");
 }
 
@@ -57,4 +57,12 @@ export function counted(count: number, noun: string): string {
 
 export function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** Passes a reply on byte for byte, unless it is going to a terminal. */
+export async function copyToOutput(body: ReadableStream<Uint8Array> | null): Promise<void> {
+  const decoder = new TextDecoder();
+  for await (const chunk of body ?? []) {
+    await write(process.stdout.isTTY ? plainLines(decoder.decode(chunk, { stream: true })) : chunk);
+  }
 }

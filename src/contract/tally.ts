@@ -40,12 +40,12 @@ export function sumTallies(tallies: Iterable<Tally>): Tally {
 }
 
 /** Records that became, or went into, a row. */
-export function accepted(tally: Tally): number {
+export function accepted(tally: Omit<Tally, "filteredBy">): number {
   return tally.numRowsProcessed + tally.numRowsProcessedWithWarning;
 }
 
 /** Records that count against a job's error limits. */
-export function bad(tally: Tally): number {
+export function bad(tally: Omit<Tally, "filteredBy">): number {
   return tally.numRowsSkippedByError + tally.numRowsProcessedWithWarning;
 }
 
