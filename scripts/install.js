@@ -1,5 +1,5 @@
 // Installs the locked packages unless they are there. It runs before anything is installed, so it imports none of them.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 
 /** @type {(path: string) => Record<string, { version?: string, optional?: boolean, devOptional?: boolean }>} */
@@ -14,7 +14,12 @@ const isLinked = lstatSync("node_modules", { throwIfNoEntry: false })?.isSymboli
 
 if (isStale && !isLinked) {
   console.error("Installing packages");
-  execFileSync("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"], {
-    stdio: ["ignore", process.stderr, process.stderr],
-  });
+  const { status } = spawnSync(
+    "npm",
+    ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"],
+    {
+      stdio: ["ignore", process.stderr, process.stderr],
+    },
+  );
+  process.exitCode = status ?? 1;
 }
