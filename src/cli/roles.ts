@@ -1,4 +1,6 @@
+import { checkSecretKey } from "../catalog/encryption.js";
 import type { StoreSettings } from "../catalog/stores.js";
+import { openStorage } from "../storage/open.js";
 import { startChild, type Child } from "./child.js";
 import { MAIN_SCRIPT } from "./command-line.js";
 import { claimDataFolder, createDataFolder, type FolderClaim } from "./data-folder.js";
@@ -99,6 +101,8 @@ async function storeSettings(settings: Settings, env: Environment): Promise<Stor
   const { storage, dataFolder, localRoots, logLevel } = settings;
   const secretKey = await ensureKey("secret", env, settings);
   const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
+  const problem = await checkSecretKey(openStorage(storage, dataFolder), secretKey);
+  if (problem) throw new CommandError(problem);
   return { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel };
 }
 

@@ -1,4 +1,5 @@
 import { isInteger, parse, stringify } from "lossless-json";
+import { assertConforms } from "./conformance.js";
 import { waitFor } from "./wait.js";
 
 export interface Reply {
@@ -34,6 +35,7 @@ export function apiAt(url: string, adminKey: string, defaultProject = "default")
     const isRaw = typeof body === "string" || body instanceof Uint8Array || body instanceof FormData;
     const response = await fetch(url + fullPath, { method, headers, body: isRaw ? body : stringify(body) });
     const text = await response.text();
+    assertConforms(method, fullPath, response, text);
     const isJson = text !== "" && /^application\/json/.test(response.headers.get("content-type") ?? "");
     return { status: response.status, headers: response.headers, body: isJson ? parseExactly(text) : text, text };
   }
