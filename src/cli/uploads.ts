@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, createReadStream, openAsBlob, statSync } from "node:fs";
+import { accessSync, constants, createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { TallyhouseError, type Schemas, type Tallyhouse } from "../client/client.js";
+import { diskFile } from "./disk-file.js";
 import { badUsage } from "./exit.js";
 import { splitFileName } from "./file-names.js";
-import { showProgress } from "./terminal.js";
+import { progressBar, showProgress } from "./terminal.js";
 
 /** Called before anything is started, so that a slip in the last name does not leave half the files loaded. */
 export function checkFiles(paths: string[]): void {
@@ -25,16 +26,17 @@ export function checkFiles(paths: string[]): void {
 export async function ensureUploaded(client: Tallyhouse, path: string): Promise<string> {
   const { stem, extensions } = splitFileName(path);
   let digest: string | undefined;
-  showProgress(`Uploading ${path}`);
+  const showUpload = (share: number): void => showProgress(`${progressBar(share)}  uploading ${path}`);
   for (let name = stem + extensions, clashes = 0; ;) {
     const existing = await findUpload(client, name);
     if (existing) {
+      showProgress(`Comparing ${path} with the upload of that name`);
       digest ??= await md5(path);
       if (existing.digest.hash === digest) return name;
       name = `${stem}-${digest.slice(0, 8)}${"_".repeat(clashes++)}${extensions}`;
     } else {
       // A 409 means that another command took the name just now.
-      const upload = await client.upload(name, await openAsBlob(path)).catch(undefinedOn(409));
+      const upload = await client.upload(name, diskFile(path, name, showUpload)).catch(undefinedOn(409));
       if (upload) return upload.name;
     }
   }

@@ -52,7 +52,9 @@ export function createClient(options: ClientOptions): Tallyhouse {
     async upload(name, content, { overwrite, signal, ...stated } = {}) {
       const form = new FormData();
       for (const [field, value] of Object.entries(stated)) if (value) form.set(field, value);
-      form.set("file", content, name);
+      // Naming a part copies it into a new File, which would lose one that streams its own content.
+      if (content instanceof File && content.name === name) form.set("file", content);
+      else form.set("file", content, name);
       const body = form as unknown as Schemas["FileUpload"];
       // To be able to follow a redirect, Node's fetch would keep a copy of the whole file in memory.
       const request = {
