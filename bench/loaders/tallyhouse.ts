@@ -1,6 +1,7 @@
 import assert from "node:assert";
 import { existsSync, openAsBlob, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { createClient, hasEnded, type Schemas } from "../../src/client/client.js";
 import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
 import { startService } from "../../test/support/service.js";
 import { waitFor } from "../../test/support/wait.js";
@@ -14,6 +15,8 @@ const LONGEST_LOAD_MS = 30 * 60_000;
 export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Promise<Loader> {
   const service = await startService();
   for (const file of dataset.files) await service.upload(basename(file), await openAsBlob(file));
+  // The tests' own calls check each reply against openapi.yaml, which should not be on the clock.
+  const client = createClient({ baseUrl: service.url, apiKey: service.adminKey });
   let loads = 0;
   return {
     name: "Tallyhouse",
@@ -23,10 +26,8 @@ export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Pr
       if (!workload.inferred) await service.post("/tables", tableOf(workload, tableName));
 
       const began = performance.now();
-      const { id } = await service.post("/jobs", jobOf(workload, dataset, tableName));
-      const hasEnded = async (): Promise<boolean> =>
-        !["pending", "running"].includes((await service.get(`/jobs/${id}/status`)).executionStatus);
-      await waitFor(hasEnded, LONGEST_LOAD_MS);
+      const { id } = await client.createJob(jobOf(workload, dataset, tableName));
+      await waitFor(async () => hasEnded(await client.getJob(id)), LONGEST_LOAD_MS);
       const seconds = (performance.now() - began) / 1000;
 
       const [job, totals] = await Promise.all([service.get(`/jobs/${id}`), service.totals(id)]);
@@ -45,13 +46,13 @@ function tableOf(workload: Workload, name: string): object {
   return { name, type: "detail", schema };
 }
 
-function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): object {
-  const job = { type: "batch", target: { type: "table", tableName } };
-  const source = { type: "uploaded", fileList: files.map((file) => basename(file)) };
+function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): Schemas["JobSpec"] {
+  const job = { type: "batch", target: { type: "table", tableName } } as const;
+  const source = { type: "uploaded" as const, fileList: files.map((file) => basename(file)) };
   if (workload.inferred) return { ...job, source, createTableIfNotExists: true };
 
   const time = timeField(workload);
-  const formatSettings = { format: format === "csv" ? "csv" : "nd-json" };
+  const formatSettings = { format: format === "csv" ? "csv" : "nd-json" } as const;
   const inputSchema = workload.fields.map(({ name, type }) => ({
     name,
     ...toDeclaredType(name === time ? "string" : type),
@@ -74,7 +75,7 @@ function committedFiles(location: string): string[] {
     .map((path) => join(location, decodeURIComponent(path)));
 }
 
-export function peakMemory(pid: number): number | undefined {
+function peakMemory(pid: number): number | undefined {
   const status = `/proc/${pid}/status`;
   return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))![1]) * 1024 : undefined;
 }

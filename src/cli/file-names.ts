@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-
-const EXTENSIONS = /(\.[a-z][a-z0-9_-]{0,8})?(\.(gz|gzip|bz2|xz|zst|zstd|sz|zip))?$/i;
+import { formatsOfName } from "../contract/file-names.js";
 
 /** `a/orders.csv.gz` as `orders` and `.csv.gz`, without the characters that an upload's name cannot carry. */
 export function splitFileName(path: string): { stem: string; extensions: string } {
   const name = basename(path).replace(/[\p{Cc}"\\]/gu, "_");
-  const { index } = EXTENSIONS.exec(name)!;
+  const { compressionFormat } = formatsOfName(name);
+  const { index } = (compressionFormat ? /(\.[a-z]\w*)?\.\w+$/i : /(\.[a-z]\w*)?$/i).exec(name)!;
   return { stem: name.slice(0, index), extensions: name.slice(index) };
 }
 

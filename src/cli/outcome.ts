@@ -69,21 +69,20 @@ export async function printOutcome(subject: string, outcome: Outcome, json?: boo
   if (json) return printJson(outcome);
   const { id, executionStatus, statusMessage, health, totals, files, warnings, rejectCauses } = outcome;
   const failure = executionStatus === "completed" ? undefined : (statusMessage ?? health.message);
+  const repeated = ["CannotReadFile", ...(rejectCauses.length > 0 ? REJECT_LOG_CODES : [])];
   const remarks = [
-    ...files.flatMap(({ name, status, statusMessage }) =>
-      statusMessage ? `${name} (${status}): ${statusMessage}` : [],
-    ),
+    ...files
+      .filter(({ status }) => status === "skipped" || status === "partial")
+      .map(({ name, status, statusMessage }) => `${name} (${status}): ${statusMessage}`),
     ...warnings
-      .filter(
-        ({ code, message }) => message !== failure && !(rejectCauses.length > 0 && REJECT_LOG_CODES.includes(code)),
-      )
+      .filter(({ code, message }) => message !== failure && !repeated.includes(code))
       .map(({ code, message }) => `${code}: ${message}`),
   ];
   const more = rejectCauses.length - TOP_CAUSES;
   await print(
     `${subject}: job ${id} ${executionStatus}`,
-    ...(failure ? [`${failure} No row was changed.`] : []),
-    ...tallyLines(totals, executionStatus === "completed" ? "loaded" : "good"),
+    ...(failure ? [failure] : []),
+    ...tallyLines(totals, executionStatus === "completed" ? "loaded" : "good, but not loaded"),
     ...(remarks.length > 0 ? ["", ...remarks] : []),
     ...(rejectCauses.length > 0 ? ["", ...causeLines(rejectCauses.slice(0, TOP_CAUSES))] : []),
     ...(more > 0 ? [`and ${counted(more, "more cause")}`] : []),

@@ -17,12 +17,19 @@ export interface RunningService {
   adminKey: string;
 }
 
+/** Checked before anything starts, so that a mistake is reported once and not by each process. */
+interface Setup {
+  settings: Settings;
+  storeSettings: StoreSettings;
+}
+
 /** `tallyhouse api`. With `REDIS_URL`, several may share a data folder. */
 export function runApi(env: Environment): Promise<void> {
   return runUntilStopped(async (onStop) => {
-    const settings = prepare(env);
-    const claim = settings.redisUrl ? undefined : await claimFolder(settings, env, onStop);
-    const { url } = await listen(settings, env, onStop);
+    const setup = await prepare(env);
+    const adminKey = await ensureKey("admin", env, setup.settings);
+    const claim = setup.settings.redisUrl ? undefined : await claimFolder(setup.settings, env, onStop);
+    const url = await listen(setup, adminKey, onStop);
     claim?.announce(url);
     console.log(`The API listens on ${url}`);
   });
@@ -31,9 +38,9 @@ export function runApi(env: Environment): Promise<void> {
 /** `tallyhouse worker`. Without `REDIS_URL`, it joins the service that runs on the same data folder. */
 export function runWorker(env: Environment): Promise<void> {
   return runUntilStopped(async (onStop) => {
-    const settings = await storeSettings(prepare(env), env);
+    const { storeSettings } = await prepare(env);
     const { startWorker } = await import("../../workers/worker.js");
-    const worker = await startWorker(settings);
+    const worker = await startWorker(storeSettings);
     onStop(() => worker.close());
     console.log("The worker is ready");
   });
@@ -41,28 +48,31 @@ export function runWorker(env: Environment): Promise<void> {
 
 /** Every role on one machine. The worker has a process of its own, so no load can stall or crash the API. */
 export async function startAllRoles(env: Environment, onStop: OnStop): Promise<RunningService> {
-  const settings = prepare(env);
-  const claim = await claimFolder(settings, env, onStop);
+  const setup = await prepare(env);
+  const adminKey = await ensureKey("admin", env, setup.settings);
+  const claim = await claimFolder(setup.settings, env, onStop);
 
   const startWorkerProcess = (): Child =>
     startChild(process.execPath, [...process.execArgv, MAIN_SCRIPT, "worker"], {
       env,
       onOutput: (text, stream) => stream === "stderr" && process.stderr.write(text),
     });
-  // Both keys first: what is wrong with them should be said once, not by the worker as well.
-  await ensureKey("admin", env, settings);
-  await ensureKey("secret", env, settings);
   onStop(keepRunning(startWorkerProcess(), startWorkerProcess, reportRestart("The worker")));
 
-  const service = await listen(settings, env, onStop);
-  claim.announce(service.url);
-  return service;
+  const url = await listen(setup, adminKey, onStop);
+  claim.announce(url);
+  return { url, adminKey };
 }
 
-function prepare(env: Environment): Settings {
+async function prepare(env: Environment): Promise<Setup> {
   const settings = readSettings(env);
-  createDataFolder(settings.dataFolder);
-  return settings;
+  const { storage, dataFolder, localRoots, logLevel } = settings;
+  createDataFolder(dataFolder);
+  const secretKey = await ensureKey("secret", env, settings);
+  const problem = await checkSecretKey(openStorage(storage, dataFolder), secretKey);
+  if (problem) throw new CommandError(problem);
+  const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
+  return { settings, storeSettings: { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel } };
 }
 
 /** Takes the data folder, and runs the private Redis in it unless there is another. */
@@ -81,29 +91,19 @@ async function claimFolder(settings: Settings, env: Environment, onStop: OnStop)
   return claim;
 }
 
-async function listen(settings: Settings, env: Environment, onStop: OnStop): Promise<RunningService> {
+async function listen({ settings, storeSettings }: Setup, adminKey: string, onStop: OnStop): Promise<string> {
   const { host, port } = settings;
-  const adminKey = await ensureKey("admin", env, settings);
   const [{ openStores }, { startApi }] = await Promise.all([
     import("../catalog/stores.js"),
     import("../api/server.js"),
   ]);
-  const stores = openStores(await storeSettings(settings, env));
+  const stores = openStores(storeSettings);
   onStop(() => stores.close());
   const api = await startApi(stores, { host, port, adminKey }).catch((error: NodeJS.ErrnoException) => {
     throw explainListenError(error, settings);
   });
   onStop(() => api.close());
-  return { url: localUrl(host, port || Number(new URL(api.url).port)), adminKey };
-}
-
-async function storeSettings(settings: Settings, env: Environment): Promise<StoreSettings> {
-  const { storage, dataFolder, localRoots, logLevel } = settings;
-  const secretKey = await ensureKey("secret", env, settings);
-  const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
-  const problem = await checkSecretKey(openStorage(storage, dataFolder), secretKey);
-  if (problem) throw new CommandError(problem);
-  return { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel };
+  return localUrl(host, port || Number(new URL(api.url).port));
 }
 
 function explainListenError(error: NodeJS.ErrnoException, { host, port }: Settings): Error {

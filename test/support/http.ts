@@ -1,4 +1,4 @@
-import { isInteger, parse, stringify } from "lossless-json";
+import { parseTrustedJson, stringifyJson } from "../../src/contract/json.js";
 import { assertConforms } from "./conformance.js";
 import { waitFor } from "./wait.js";
 
@@ -33,11 +33,15 @@ export function apiAt(url: string, adminKey: string, defaultProject = "default")
       headers.set("content-type", "application/json");
     }
     const isRaw = typeof body === "string" || body instanceof Uint8Array || body instanceof FormData;
-    const response = await fetch(url + fullPath, { method, headers, body: isRaw ? body : stringify(body) });
+    const response = await fetch(url + fullPath, {
+      method,
+      headers,
+      body: isRaw || body === undefined ? body : stringifyJson(body),
+    });
     const text = await response.text();
     assertConforms(method, fullPath, response, text);
     const isJson = text !== "" && /^application\/json/.test(response.headers.get("content-type") ?? "");
-    return { status: response.status, headers: response.headers, body: isJson ? parseExactly(text) : text, text };
+    return { status: response.status, headers: response.headers, body: isJson ? parseTrustedJson(text) : text, text };
   }
 
   async function succeed(method: string, path: string, body?: unknown): Promise<any> {
@@ -96,13 +100,4 @@ export function apiAt(url: string, adminKey: string, defaultProject = "default")
     metrics: (id: string) => get(`/jobs/${id}/metrics`),
     totals: async (id: string) => (await get(`/jobs/${id}/metrics`)).totals,
   };
-}
-
-export function parseExactly(text: string): any {
-  // lossless-json assigns keys, which loses one named __proto__: it reads only what JSON.parse could round.
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  return parse(text, null, {
-    parseNumber: (digits) => (isInteger(digits) && !Number.isSafeInteger(+digits) ? BigInt(digits) : +digits),
-    onDuplicateKey: ({ newValue }) => newValue,
-  });
 }

@@ -70,8 +70,12 @@ export async function loadGroup(
   const spec = await specFor(session, group, given, options);
   const outcome = await readOutcome(session, await runJob(session, () => session.client.createJob(spec)));
   const subject = `${group.paths.length > 1 ? counted(group.paths.length, "file") : group.paths[0]} → ${group.tableName}`;
-  if (options.json || !wasLoadedBefore(outcome)) await printOutcome(subject, outcome, options.json);
-  else await print(`${subject}: already loaded, so skipped. The load command's --again loads it once more.`, "");
+  if (options.json || !wasLoadedBefore(outcome)) {
+    await printOutcome(subject, outcome, options.json);
+  } else {
+    const reasons = new Set(outcome.files.map(({ statusMessage }) => `  ${statusMessage}`));
+    await print(`${subject}: already loaded`, ...reasons, "  To load it once more, use load --again.", "");
+  }
   return outcome;
 }
 
