@@ -36,6 +36,9 @@ function asRefusal(error: unknown): RequestError | undefined {
   if (error instanceof URIError && "status" in error) {
     return new RequestError("BadArgument", 'The path is not valid percent-encoded UTF-8. Write "%" as "%25".');
   }
+  // The static file server's, for a condition in a header that it cannot meet.
+  if (error instanceof Error && "expose" in error && error.expose)
+    return new RequestError("BadArgument", error.message);
   return undefined;
 }
 

@@ -22,12 +22,12 @@ const CLAIM = `
   if redis.call('SET', KEYS[2], ARGV[2], 'NX', 'PX', ARGV[4]) then return {'claimed', action} end
   return {'busy'}`;
 
-/** Keeps the reply, if there is one; else frees the key if this run was the first to use it. */
+/** Ends a run. ARGV: its id, its outcome, and any reply. Only the first run's refusal frees the key. */
 const SETTLE = `
   if redis.call('GET', KEYS[2]) == ARGV[1] then redis.call('DEL', KEYS[2]) end
   local action = redis.call('HGET', KEYS[1], 'action')
-  if action and ARGV[2] then redis.call('HSETNX', KEYS[1], 'reply', ARGV[2])
-  elseif action == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
+  if ARGV[2] == 'answered' and action then redis.call('HSETNX', KEYS[1], 'reply', ARGV[3]) end
+  if ARGV[2] == 'refused' and action == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
 
 export interface Repeatable {
   /** The header's value. */
@@ -60,11 +60,13 @@ export async function onlyOnce(
     const renewal = setInterval(() => redis.pexpire(lease, LEASE_MS).catch(() => {}), LEASE_MS / 3);
     try {
       const reply = await act(actionId);
-      await redis.eval(SETTLE, 2, entry, lease, runId, encodeEntry(reply));
+      await redis.eval(SETTLE, 2, entry, lease, runId, "answered", encodeEntry(reply));
       return reply;
     } catch (error) {
       // After any other error the effect may have been made, so the next try must get the same action id.
-      if (error instanceof RequestError) await redis.eval(SETTLE, 2, entry, lease, runId);
+      const outcome = error instanceof RequestError ? "refused" : "unknown";
+      // If Redis is away, the lease runs out by itself.
+      await redis.eval(SETTLE, 2, entry, lease, runId, outcome).catch(() => {});
       throw error;
     } finally {
       clearInterval(renewal);

@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import express, { Router } from "express";
 import { DOCUMENT_PATH } from "../contract/document.js";
+import { referencePage } from "./reference/page.js";
+import { REFERENCE_STYLE } from "./reference/style.js";
 
 const DASHBOARD_FOLDER = join(dirname(DOCUMENT_PATH), "dist", "dashboard");
 
@@ -25,6 +27,9 @@ export function pages(): Router {
   router.get("/openapi.yaml", async (_request, response) => {
     response.type("application/yaml; charset=utf-8").send(await readFile(DOCUMENT_PATH));
   });
+  let reference: string | undefined;
+  router.get("/docs", (_request, response) => response.type("html").send((reference ??= referencePage())));
+  router.get("/docs/style.css", (_request, response) => response.type("css").send(REFERENCE_STYLE));
   router.use((request, _response, next) => {
     // The dashboard's own routes, such as /jobs/123, are all one page.
     const isPage = request.headers.accept?.includes("text/html") && !request.path.startsWith("/v1/");

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server, type ServerResponse } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Stores } from "../catalog/stores.js";
 import { createApp } from "./app.js";
 import { connectImpatiently } from "./redis.js";
@@ -49,12 +50,10 @@ function drainer(server: Server): () => Promise<void> {
   });
   return async () => {
     const closed = once(server.close(), "close");
-    for (const response of open) {
-      if (response.req.method === "GET") response.destroy();
-      else response.on("close", () => server.closeIdleConnections());
-    }
-    const deadline = setTimeout(() => server.closeAllConnections(), CLOSING_GRACE_MS);
+    const answered = Promise.all([...open].map((response) => new Promise((done) => response.on("close", done))));
+    for (const response of open) if (response.req.method === "GET") response.destroy();
+    await Promise.race([answered, sleep(CLOSING_GRACE_MS, undefined, { ref: false })]);
+    server.closeAllConnections();
     await closed;
-    clearTimeout(deadline);
   };
 }
