@@ -1,0 +1,60 @@
+import type { Stores } from "../catalog/stores.js";
+import { RequestError } from "../contract/errors.js";
+import type { Storage } from "../storage/storage.js";
+import { assertFormat, FORMAT } from "./actions.js";
+import type { Receipt } from "./change.js";
+import { entriesFrom, readEntry } from "./log.js";
+import { tableKey, type TableAddress } from "./paths.js";
+import { applyEntry, BEFORE_CREATION, toSnapshot, type Snapshot, type TableState } from "./snapshot.js";
+
+const CACHED_TABLES = 1000;
+const SAVED_STATE = "_tallyhouse/snapshot.json";
+
+/** The latest snapshot seen of each table, the least recently used first. */
+const caches = new WeakMap<Storage, Map<string, Snapshot>>();
+
+/** Keeps the state for the next read, unless a later one is already kept. */
+export function remember(storage: Storage, table: TableAddress, state: TableState): Snapshot {
+  const cache = caches.get(storage) ?? new Map<string, Snapshot>();
+  caches.set(storage, cache);
+  const key = tableKey(table);
+  const known = cache.get(key);
+  const snapshot = known?.version === state.version ? known : toSnapshot(state);
+  cache.delete(key);
+  cache.set(key, known && known.version > state.version ? known : snapshot);
+  if (cache.size > CACHED_TABLES) cache.delete(cache.keys().next().value!);
+  return snapshot;
+}
+
+/** Saves a cold reader from replaying the log. Any version will do there, so savers need not take turns. */
+export async function saveState(storage: Storage, table: TableAddress, state: TableState): Promise<void> {
+  await storage.write(tableKey(table, SAVED_STATE), Buffer.from(JSON.stringify({ format: FORMAT, state })));
+}
+
+export async function savedState(storage: Storage, table: TableAddress): Promise<TableState> {
+  const key = tableKey(table, SAVED_STATE);
+  const content = await storage.read(key);
+  if (!content) return BEFORE_CREATION;
+  const { format, state } = JSON.parse(content.toString()) as { format: number; state: TableState };
+  assertFormat(format, `The snapshot ${key}`);
+  return state;
+}
+
+export async function findSnapshot({ storage }: Stores, table: TableAddress): Promise<Snapshot | undefined> {
+  let state: TableState = caches.get(storage)?.get(tableKey(table)) ?? (await savedState(storage, table));
+  for await (const entry of entriesFrom(storage, table, state.version + 1)) state = applyEntry(state, entry);
+  return state.version < 0 ? undefined : remember(storage, table, state);
+}
+
+/** The table with every commit that finished before this call, by any process. It may be a dropped one. */
+export async function readSnapshot(stores: Stores, table: TableAddress): Promise<Snapshot> {
+  const snapshot = await findSnapshot(stores, table);
+  if (snapshot) return snapshot;
+  throw new RequestError("ObjectNotFound", `There is no table at ${stores.storage.location(tableKey(table))}.`);
+}
+
+/** The whole receipt of the job's latest ended attempt. */
+export async function readReceipt(stores: Stores, table: TableAddress, jobId: string): Promise<Receipt | undefined> {
+  const ending = (await readSnapshot(stores, table)).ended(jobId);
+  return ending && (await readEntry(stores.storage, table, ending.version))?.ledger.receipt;
+}

@@ -1,0 +1,38 @@
+import type { Stores } from "../catalog/stores.js";
+import type { Field } from "../contract/values.js";
+import { identifier, literal, parquetScan } from "../engine/quoting.js";
+import { engineType, fromStored } from "../engine/types.js";
+import { storedColumns } from "./definition.js";
+import { tableKey, type TableAddress } from "./paths.js";
+import type { Snapshot } from "./snapshot.js";
+
+/**
+ * Lends `use` a subquery, in brackets, over the rows of `files`. It has every column of the snapshot and then `__job_id`,
+ * in their engine types; a column is null in the files that were written without it.
+ */
+export async function withTableScan<T>(
+  { storage }: Stores,
+  table: TableAddress,
+  { definition }: Pick<Snapshot, "definition">,
+  files: readonly { path: string }[],
+  use: (relationSql: string) => Promise<T>,
+): Promise<T> {
+  const columns = storedColumns(definition.columns);
+  const keys = files.map(({ path }) => tableKey(table, path));
+  return storage.withLocalFiles(keys, (paths) => use(paths.length > 0 ? scan(paths, columns) : noRows(columns)));
+}
+
+// Stating the schema spares DuckDB from opening every file to find the union of their columns.
+function scan(paths: string[], columns: Field[]): string {
+  const schema = columns.map(({ name, type }, index) => {
+    const stored = type === "timestamp" ? "TIMESTAMPTZ" : engineType(type);
+    return `${literal(name)}: {name: 'c${index}', type: '${stored}', default_value: NULL}`;
+  });
+  const list = columns.map(({ name, type }, index) => `${fromStored(`c${index}`, type)} AS ${identifier(name)}`);
+  return `(SELECT ${list.join(", ")} FROM ${parquetScan(paths, `schema = MAP {${schema.join(", ")}}`)})`;
+}
+
+function noRows(columns: Field[]): string {
+  const list = columns.map(({ name, type }) => `CAST(NULL AS ${engineType(type)}) AS ${identifier(name)}`);
+  return `(SELECT ${list.join(", ")} WHERE false)`;
+}

@@ -1,0 +1,79 @@
+import { rm } from "node:fs/promises";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Stores } from "../catalog/stores.js";
+import type { Field } from "../contract/values.js";
+import { identifier, literal } from "../engine/quoting.js";
+import { toStored } from "../engine/types.js";
+import { onDisk } from "../storage/disk.js";
+import type { DataFile } from "./change.js";
+import { storedColumns } from "./definition.js";
+import { newFilePath, tableKey, type TableAddress } from "./paths.js";
+import { fileStats, type ColumnSummary } from "./stats.js";
+
+// Not PARQUET_VERSION v2: it writes doubles in an encoding that Spark refuses.
+const OPTIONS = `FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096,
+  ROW_GROUP_SIZE 122880, FILE_SIZE_BYTES '256MB', RETURN_STATS`;
+
+/** With what its writer saw in every column, which is more than the log keeps. */
+export type SummarizedFile = DataFile & { summaries: ColumnSummary[] };
+
+type Pairs<T> = { key: string; value: T }[];
+
+interface Written {
+  filename: string;
+  count: bigint;
+  file_size_bytes: bigint;
+  column_statistics: Pairs<Pairs<string>>;
+}
+
+/**
+ * Stores the rows of a SELECT as data files, ready for a commit; none if it has no rows. The SELECT gives `columns` and
+ * `__job_id`, by name and in their engine types.
+ */
+export async function writeRows(
+  { storage }: Stores,
+  connection: DuckDBConnection,
+  table: TableAddress,
+  selectSql: string,
+  columns: readonly Field[],
+): Promise<SummarizedFile[]> {
+  const stored = storedColumns(columns);
+  const list = stored.map(({ name, type }) => `${toStored(`source.${identifier(name)}`, type)} AS ${identifier(name)}`);
+  const folder = storage.scratchPath();
+  try {
+    const copy = `COPY (SELECT ${list.join(", ")} FROM (${selectSql}) AS source) TO ${literal(folder)} (${OPTIONS})`;
+    const result = await onDisk(() => connection.runAndReadAll(copy));
+    const files: SummarizedFile[] = [];
+    for (const written of result.getRowObjectsJS() as unknown as Written[]) {
+      if (written.count === 0n) continue;
+      const path = newFilePath();
+      await storage.publish(written.filename, tableKey(table, path));
+      const summaries = summarize(written, stored);
+      const stats = fileStats(summaries);
+      files.push({ path, size: Number(written.file_size_bytes), rows: Number(written.count), stats, summaries });
+    }
+    return files;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function summarize({ column_statistics }: Written, columns: Field[]): ColumnSummary[] {
+  const byColumn = new Map(column_statistics.map(({ key, value }) => [key, value]));
+  return columns.flatMap(({ name, type }) => {
+    const facts = new Map(byColumn.get(identifier(name))?.map(({ key, value }) => [key, value]));
+    const bound = (side: "min" | "max"): string | bigint | undefined => {
+      const text = facts.get(side);
+      if (text === undefined || facts.get("has_nan") === "true" || facts.get(`${side}_is_exact`) !== "true") return;
+      return type === "timestamp" ? epochMicros(text) : text;
+    };
+    const nulls = facts.get("null_count");
+    return nulls === undefined ? [] : [{ name, type, nulls: Number(nulls), min: bound("min"), max: bound("max") }];
+  });
+}
+
+/** Undefined for what has no four-digit year AD. */
+function epochMicros(text: string): bigint | undefined {
+  const [, date, time, fraction = ""] = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(?:\.(\d{1,6}))?\+00$/.exec(text) ?? [];
+  return date ? BigInt(Date.parse(`${date}T${time}Z`)) * 1000n + BigInt(fraction.padEnd(6, "0")) : undefined;
+}
