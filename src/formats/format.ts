@@ -1,0 +1,98 @@
+import type { FileError } from "../contract/errors.js";
+import type { Schemas } from "../contract/schemas.js";
+import type { Field } from "../contract/values.js";
+import type { Engine } from "../engine/engine.js";
+import type { RecordBatch } from "./batch.js";
+import type { FieldSet } from "./field-set.js";
+
+export type FormatSettings = Schemas["FormatSettings"];
+
+export interface ByteReader {
+  /** Fills some of `target` and gives the count, which is 0 only at the end. Throws `FileError` or `Outage`. */
+  read(target: Uint8Array): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** One file of a source, pinned to one content. */
+export interface Input {
+  name: string;
+  /** As stored, so before decompression. */
+  size: number;
+  /** With `format`, and `compressionFormat` if there is any, settled. */
+  settings: FormatSettings;
+  /** The stored bytes from `start`. */
+  open(start: number): ByteReader;
+}
+
+/**
+ * The records of an input that start in a range of its bytes. Unless `exact`, `start` may fall inside a record, and the
+ * reader guesses where the next one starts.
+ */
+export interface Range {
+  start: number;
+  /** Absent for the rest of the input. */
+  end?: number;
+  exact: boolean;
+}
+
+export const WHOLE_INPUT: Range = { start: 0, exact: true };
+
+/** What reading a part has come to so far. */
+export interface PartReport {
+  /** Where its first line was taken to start, and where the next part's does. Absent if none starts in its range. */
+  covered?: { start: number; end: number };
+  lines: number;
+  /** Bytes of the stored input that have been used, for progress. */
+  storedBytes: number;
+  /** Why the input could not be read to its end. The records before the fault have been read. */
+  error?: FileError;
+}
+
+export interface Part {
+  input: Input;
+  range: Range;
+  /** The reader keeps this up to date. */
+  report: PartReport;
+}
+
+export function newPart(input: Input, range: Range = WHOLE_INPUT): Part {
+  return { input, range, report: { lines: 0, storedBytes: 0 } };
+}
+
+export interface ReadOptions {
+  engine: Engine;
+  scratchPath: () => string;
+  /** Reading stops after this many records. */
+  maxRecords?: number;
+  /** About how much input makes a batch, and how much is read at a time. */
+  batchBytes?: number;
+  readBytes?: number;
+}
+
+export interface SampledField extends Field {
+  /** How many of the sample's records give it a value. */
+  filled: number;
+}
+
+export interface Sample {
+  /** Those that could be parsed. */
+  records: number;
+  /** In the order in which the input has them. */
+  fields: SampledField[];
+  /** The settings with which the first input was read, guesses included. */
+  settings: FormatSettings;
+  /** Set if the sample is one object around an array of objects: that array's field. */
+  wrapper?: string;
+}
+
+/** Turns bytes into records. A bad record is a flaw in its batch, and a bad file an error in its part's report. */
+export interface Format {
+  /** Whether ranges of this input can be read apart from each other. */
+  canSplit(input: Input): Promise<boolean>;
+
+  /** The fields of the first records and their types. `known` has the names that the job already uses. */
+  sample(inputs: Input[], known: string[], options: ReadOptions): Promise<Sample>;
+
+  /** Reads the parts in order. A batch may span several. */
+  read(parts: Part[], fields: FieldSet, options: ReadOptions): AsyncIterable<RecordBatch>;
+}

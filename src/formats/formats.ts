@@ -1,0 +1,24 @@
+import { formatsOfName } from "../contract/file-names.js";
+import type { Schemas } from "../contract/schemas.js";
+import type { Format, FormatSettings } from "./format.js";
+import { TEXT_FORMAT } from "./text/text-format.js";
+
+const FILE_FORMATS: Partial<Record<Schemas["Format"], Format>> = {
+  "nd-json": TEXT_FORMAT,
+  csv: TEXT_FORMAT,
+};
+
+export const FILE_FORMAT_NAMES = Object.keys(FILE_FORMATS);
+
+/** Undefined if the settings name a format that no file can have. With none named, the text's first character decides. */
+export function formatOf({ format }: FormatSettings): Format | undefined {
+  return format === undefined ? TEXT_FORMAT : FILE_FORMATS[format];
+}
+
+/** Fills in what a file's name implies, where `stated` leaves it open. */
+export function settingsFor(fileName: string, stated: FormatSettings = {}): FormatSettings {
+  const { dataFormat, compressionFormat } = formatsOfName(fileName);
+  const format = stated.format ?? dataFormat;
+  const tabs = format === "csv" && /\.tsv(\.\w+)?$/i.test(fileName) ? { delimiter: "\t" } : {};
+  return { ...(format && { format }), ...(compressionFormat && { compressionFormat }), ...tabs, ...stated };
+}

@@ -1,0 +1,147 @@
+import type { ValueType } from "../../contract/values.js";
+import type { Bytes, Memory } from "../../engine/columns/memory.js";
+import { NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
+import type { Flaw } from "../batch.js";
+import { unescapeCell } from "../csv/tokenizer.js";
+import { unescapeString } from "../json/syntax.js";
+import { plainBoolean, plainDouble, plainLong, plainTimestamp } from "./shortcuts.js";
+import { CELL, ESCAPED_CELL, JSON_ESCAPED, JSON_SCALAR, JSON_STRING, KIND_BITS, KIND_MASK, NULL } from "./tokens.js";
+
+const NUMBER_KINDS: Record<NumberKind, number> = { long: 0, double: 1, float: 1, timestamp: 2, boolean: 3 };
+const SCALAR_TEXTS = new Set<ValueType>(["boolean", "timestamp", "json"]);
+
+const HALF_A_CHARACTER = "The text {value} escapes half of a surrogate pair, which is not a character.";
+const STRAY_POINT = 'Cannot read {value} as a number, since the decimal separator is ",".';
+
+/** How a file spells values. */
+export interface Spelling {
+  decimalSeparator?: "." | ",";
+  listDelimiter?: string;
+}
+
+/** What a column needs of its batch. */
+export interface ColumnHost {
+  readonly memory: Memory;
+  readonly window: Bytes;
+  readonly tokens: Int32Array;
+  readonly capacity: number;
+  readonly doubtful: Uint8Array;
+  readonly spelling: Spelling;
+  /** Room to unescape a token in. */
+  scratch(size: number): Bytes;
+  addFlaw(record: number, flaw: Flaw): void;
+}
+
+/** Turns the tokens of one field into a column of its type, and sets aside as text those that are not plain. */
+export class FieldColumn {
+  readonly vector: Vector;
+  doubts: TextVector | undefined;
+  /** For a string column, how many tokens there were of each kind. */
+  readonly kinds = new Int32Array(KIND_MASK + 1);
+
+  constructor(
+    readonly host: ColumnHost,
+    readonly field: number,
+    readonly type: ValueType,
+    filled: number,
+  ) {
+    const { memory, capacity } = host;
+    this.vector =
+      type in NUMBER_KINDS
+        ? new NumberVector(type as NumberKind, memory, capacity)
+        : new TextVector("string", memory, capacity);
+    this.vector.setNulls(0, filled);
+  }
+
+  /** Appends rows `from` to `to`, whose tokens start at `token`. */
+  append(token: number, from: number, to: number): void {
+    this.doubts?.setNulls(from, to);
+    const { vector } = this;
+    if (vector instanceof NumberVector) this.#appendNumbers(vector, token, from, to);
+    else if (this.type === "string") this.#appendStrings(vector, token, from, to);
+    else this.#appendOthers(vector, token, from, to);
+  }
+
+  #appendNumbers(vector: NumberVector, token: number, from: number, to: number): void {
+    const { tokens, window, spelling } = this.host;
+    const { bytes, view } = window;
+    const kind = NUMBER_KINDS[vector.kind];
+    const point = (spelling.decimalSeparator ?? ".").charCodeAt(0);
+    for (let row = from; row < to; row++, token += 2) {
+      const start = tokens[token]!;
+      const shape = tokens[token + 1]!;
+      const end = start + (shape >> KIND_BITS);
+      let plain: boolean;
+      if (end === start) plain = false;
+      else if (kind === 0) plain = plainLong(bytes, start, end, vector, row);
+      else if (kind === 1) plain = plainDouble(bytes, start, end, vector, row, point);
+      else if (kind === 2) plain = plainTimestamp(bytes, start, end, vector, row);
+      else plain = plainBoolean(view, start, end, vector, row);
+      if (plain) continue;
+      vector.valid[row] = 0;
+      if (end > start) this.#doubt(row, to, start, shape);
+    }
+  }
+
+  #appendStrings(vector: TextVector, token: number, from: number, to: number): void {
+    const { tokens } = this.host;
+    const { ids } = vector;
+    const { kinds } = this;
+    for (let row = from; row < to; row++, token += 2) {
+      const shape = tokens[token + 1]!;
+      kinds[shape & KIND_MASK]!++;
+      ids[row] = shape <= NULL ? -1 : this.#addText(vector, row, tokens[token]!, shape);
+    }
+  }
+
+  /** JSON that a JSON tokenizer has checked is kept as written. Nothing else of these types is plain. */
+  #appendOthers({ ids, dictionary }: TextVector, token: number, from: number, to: number): void {
+    const { tokens, window } = this.host;
+    for (let row = from; row < to; row++, token += 2) {
+      const start = tokens[token]!;
+      const shape = tokens[token + 1]!;
+      const kind = shape & KIND_MASK;
+      ids[row] = -1;
+      if (this.type === "json" && kind >= JSON_SCALAR) {
+        const quotes = kind >= JSON_STRING ? 1 : 0;
+        ids[row] = dictionary.add(window, start - quotes, start + (shape >> KIND_BITS) + quotes);
+      } else if (shape >> KIND_BITS > 0) this.#doubt(row, to, start, shape);
+    }
+  }
+
+  #addText({ dictionary }: TextVector, row: number, start: number, shape: number): number {
+    const { window } = this.host;
+    const kind = shape & KIND_MASK;
+    const end = start + (shape >> KIND_BITS);
+    if (kind !== JSON_ESCAPED && kind !== ESCAPED_CELL) return dictionary.add(window, start, end);
+
+    const scratch = this.host.scratch(end - start);
+    const length = (kind === JSON_ESCAPED ? unescapeString : unescapeCell)(window.bytes, start, end, scratch.bytes);
+    if (length >= 0) return dictionary.add(scratch, 0, length);
+    const value = window.bytes.toString("utf8", start, end);
+    this.host.addFlaw(row, { code: "InvalidEncoding", message: HALF_A_CHARACTER, value, field: this.field });
+    return -1;
+  }
+
+  #doubt(row: number, filled: number, start: number, shape: number): void {
+    const { memory, capacity, doubtful, spelling } = this.host;
+    if (!this.doubts) (this.doubts = new TextVector("string", memory, capacity)).setNulls(0, filled);
+    const { doubts } = this;
+    const id = (doubts.ids[row] = this.#addText(doubts, row, start, shape));
+    doubtful[row] = 1;
+    const kind = shape & KIND_MASK;
+    if ((kind === CELL || kind === ESCAPED_CELL) && (spelling.listDelimiter || spelling.decimalSeparator === ",")) {
+      doubts.setText(row, this.#respell(row, doubts.dictionary.text(id)));
+    }
+  }
+
+  /** A cell in the spelling that `convert` reads. */
+  #respell(row: number, text: string): string | undefined {
+    const { listDelimiter, decimalSeparator } = this.host.spelling;
+    if (this.type.endsWith("Array")) return listDelimiter ? JSON.stringify(text.split(listDelimiter)) : text;
+    if (decimalSeparator !== "," || SCALAR_TEXTS.has(this.type)) return text;
+    if (!text.includes(".")) return /^\s*[-+]?\d*,\d/.test(text) ? text.replace(",", ".") : text;
+    this.host.addFlaw(row, { code: "InvalidValue", message: STRAY_POINT, value: text, field: this.field });
+    return undefined;
+  }
+}

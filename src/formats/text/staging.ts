@@ -1,0 +1,69 @@
+import { rm } from "node:fs/promises";
+import type { Memory } from "../../engine/columns/memory.js";
+import { NumberVector } from "../../engine/columns/vectors.js";
+import { writeParquet, type NamedVector } from "../../engine/parquet/writer.js";
+import { parquetScan } from "../../engine/quoting.js";
+import { engineType, fromStored } from "../../engine/types.js";
+import { convert } from "../../sql/conversions.js";
+import { plain, type Expression } from "../../sql/expression.js";
+import type { Relation } from "../batch.js";
+import type { WantedField } from "../field-set.js";
+import type { FieldColumn } from "./field-column.js";
+
+export interface StagedField {
+  field: WantedField;
+  column: FieldColumn;
+}
+
+/** A column that numbers records as their batch does. */
+export function recordNumbers(memory: Memory, records: Int32Array): NamedVector {
+  const vector = new NumberVector("long", memory, (records.at(-1) ?? 0) + 1);
+  for (let index = 0; index < records.length; index++) vector.setInteger(records[index]!, records[index]!);
+  return { name: "record", vector };
+}
+
+/** Hands decoded columns to DuckDB as an uncompressed Parquet file: its Node API would take strings one at a time. */
+export async function withStaged<T>(
+  memory: Memory,
+  staged: StagedField[],
+  records: Int32Array,
+  path: string,
+  use: (relation: Relation) => Promise<T>,
+): Promise<T> {
+  const columns = [recordNumbers(memory, records)];
+  const values = new Map<number, Expression>();
+  for (const { field, column } of staged) {
+    const { type } = field;
+    const [plainName, doubtName] = [`plain${column.field}`, `doubt${column.field}`];
+    const decodable = type === "string" || type === "json" || column.vector instanceof NumberVector;
+    if (decodable) columns.push({ name: plainName, vector: column.vector });
+    const decoded = decodable ? fromStored(plainName, type) : `NULL::${engineType(type)}`;
+
+    const { doubts } = column;
+    if (doubts && records.some((record) => !doubts.isNull(record))) {
+      columns.push({ name: doubtName, vector: doubts });
+      const judged = convertText(doubtName, field);
+      values.set(column.field, { ...judged, sql: `COALESCE(${decoded}, ${judged.sql})` });
+    } else values.set(column.field, plain(decoded, type));
+  }
+  try {
+    await writeParquet(path, columns, records, { compressed: false });
+    return await use({ from: parquetScan([path]), values });
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+function convertText(text: string, { type, inferred }: WantedField): Expression {
+  const converted = convert(plain(text, "string"), type);
+  if (!inferred || type !== "double") return converted;
+  const digits = `regexp_extract(${text}, '^\\s*[-+]?0*(\\d{16,})\\s*$', 1)`;
+  const rounded = `(${digits} <> '' AND ${digits} <> printf('%.0f', abs(${converted.sql})))`;
+  const message =
+    "The whole number {value} would be rounded in this field's inferred type, double. Declare it a decimal or a string.";
+  return {
+    ...converted,
+    sql: `CASE WHEN ${rounded} THEN NULL ELSE ${converted.sql} END`,
+    failures: [...converted.failures, { when: rounded, code: "OutOfRange", value: text, message }],
+  };
+}

@@ -1,0 +1,109 @@
+import { LIMITS } from "../../contract/limits.js";
+import type { Bytes } from "../../engine/columns/memory.js";
+import type { Flaw } from "../batch.js";
+
+/** Records are tokenized this many at a time, so that their bytes are still in the cache when columns are made. */
+export const BLOCK_RECORDS = 250;
+
+/** Each slot has a start and a shape (length and kind) for each record of the block. */
+export const SLOT_STRIDE = BLOCK_RECORDS * 2;
+
+/** The kinds of token. The first two have no length, and a string's token leaves out its quotes. */
+export const MISSING = 0;
+export const NULL = 1;
+export const CELL = 2;
+export const ESCAPED_CELL = 3;
+export const JSON_SCALAR = 4;
+export const JSON_NESTED = 5;
+export const JSON_STRING = 6;
+export const JSON_ESCAPED = 7;
+export const KIND_BITS = 3;
+export const KIND_MASK = 7;
+
+export const LF = 0x0a;
+export const CR = 0x0d;
+
+/** How much of an oversized record its reject keeps. */
+export const KEPT_OF_OVERSIZED = 1024 * 1024;
+
+export const TOO_LARGE: Flaw = {
+  code: "RecordTooLarge",
+  message: `The record is longer than the limit of ${LIMITS.recordBytes / 2 ** 20} MB. Only its first megabyte is kept. Check the file's format and line ends.`,
+};
+
+/** Where a tokenizer puts what it finds. */
+export interface TokenSink {
+  /** The bytes being read. A zero follows the last of them. */
+  readonly window: Bytes;
+  /** The current record's value for `slot` is at `slot * SLOT_STRIDE + cursor`: its start, then its shape. */
+  readonly tokens: Int32Array;
+  readonly cursor: number;
+  /** The line on which the next record would start. The tokenizer moves it on. */
+  line: number;
+
+  /** The slot for a field that the input has. */
+  slotFor(name: string): number;
+  /** Ends the current record. With a flaw, its tokens are forgotten. */
+  endRecord(start: number, end: number, flaw?: Flaw): void;
+  /** Forgets the tokens of a record that turned out to be incomplete, or to be no record. */
+  abandonRecord(): void;
+}
+
+export const INCOMPLETE = -1;
+
+/** Frames records and locates their fields. It converts nothing. */
+export interface Tokenizer {
+  /** The byte that ends a line, where records end with lines. `limit` then always follows one. */
+  readonly lineEnd: number | undefined;
+
+  /**
+   * Reads the record, or the blank, at `start` and gives the position after it: or `INCOMPLETE` if that lies beyond
+   * `limit` and there is more to come.
+   */
+  next(sink: TokenSink, start: number, limit: number, final: boolean): number;
+
+  /** Reads these bytes as exactly one record, whatever line ends they hold. `MESSAGE_END` follows them. */
+  whole(sink: TokenSink, start: number, end: number): void;
+
+  /** Called after an input's last byte. Throws `FileError` if the input cannot end here. */
+  finish?(): void;
+}
+
+/** A byte that UTF-8 never uses, to stand in for a line end, and the zero that stops any scan. */
+export const MESSAGE_END = [0xff, 0] as const;
+
+const ONES = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
+
+/** Four copies of a byte, to compare with a word of input. */
+export function repeated(byte: number): number {
+  return Math.imul(byte, ONES);
+}
+
+/** The index of the first byte of a word that has its high bit set in `marks`. */
+export function firstMarked(marks: number): number {
+  return (31 - Math.clz32(marks & -marks)) >> 3;
+}
+
+/** The position of the first byte at or after `position` that is one of two, each given `repeated`. It must exist. */
+export function findEither(view: DataView, position: number, first: number, second: number): number {
+  for (; ; position += 4) {
+    const word = view.getInt32(position, true);
+    const a = word ^ first;
+    const b = word ^ second;
+    const marks = (((a - ONES) & ~a) | ((b - ONES) & ~b)) & HIGH_BITS;
+    if (marks !== 0) return position + firstMarked(marks);
+  }
+}
+
+export function countBytes(bytes: Uint8Array, byte: number, start: number, end: number): number {
+  let count = 0;
+  for (let position = start; position < end; position++) if (bytes[position] === byte) count++;
+  return count;
+}
+
+export function skipByteOrderMark(bytes: Uint8Array, position: number): number {
+  return bytes[position] === 0xef && bytes[position + 1] === 0xbb && bytes[position + 2] === 0xbf
+    ? position + 3
+    : position;
+}
