@@ -1,7 +1,19 @@
 import { openStores, type StoreSettings } from "../src/catalog/stores.js";
+import { SWEEP_EVERY_MS, sweepJobs } from "../src/jobs/sweep.js";
+import { repeat } from "./repeat.js";
+import { startStepWorker } from "./steps.js";
 
+/** Everything that a worker process does. */
 export async function startWorker(settings: StoreSettings): Promise<{ close(): Promise<void> }> {
   const stores = openStores(settings);
-  await stores.redis.ping();
-  return { close: () => stores.close() };
+  const parts = [
+    await startStepWorker(stores),
+    repeat(stores.log, "sweep jobs", SWEEP_EVERY_MS, () => sweepJobs(stores)),
+  ];
+  return {
+    async close() {
+      await Promise.all(parts.map((part) => part.close()));
+      await stores.close();
+    },
+  };
 }

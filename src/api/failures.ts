@@ -2,7 +2,7 @@ import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
 import { Outage, RequestError, STATUS_BY_CODE } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
-import { isRedisOutage } from "./redis.js";
+import { isRedisOutage } from "../catalog/redis-outage.js";
 import { send, writeJson, type Written } from "./reply.js";
 
 const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {

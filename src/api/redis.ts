@@ -1,8 +1,6 @@
 import type { Redis } from "ioredis";
 import { connectRedis, type Stores } from "../catalog/stores.js";
 
-const UNAVAILABLE = /^(Command timed out|Connection is closed|(LOADING|OOM|READONLY|MISCONF|BUSY|MASTERDOWN) )/;
-
 /**
  * A worker waits for Redis to come back; a caller would rather have a prompt 503. This connection fails a command at
  * the first lost connection, and so never sends one twice.
@@ -21,8 +19,4 @@ export function connectImpatiently({ settings, log }: Stores): Redis {
     reported = true;
   });
   return redis;
-}
-
-export function isRedisOutage(error: unknown): boolean {
-  return error instanceof Error && (error.name === "MaxRetriesPerRequestError" || UNAVAILABLE.test(error.message));
 }

@@ -15,6 +15,8 @@ export interface StoreSettings {
   secretKey: string;
   localRoots: string[];
   logLevel: string;
+  /** About how much of a file one worker reads at a go, where that should not follow from its cores. */
+  splitBytes?: number;
 }
 
 /** What a process or a thread keeps open. Nothing connects or starts before its first use. */

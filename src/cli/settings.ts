@@ -15,6 +15,7 @@ export interface Settings {
   redisUrl?: string;
   localRoots: string[];
   logLevel: string;
+  splitBytes?: number;
 }
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
@@ -29,6 +30,7 @@ export function readSettings(env: Environment): Settings {
     redisUrl: env.REDIS_URL ? readRedisUrl(env.REDIS_URL) : undefined,
     localRoots: (env.TALLYHOUSE_LOCAL_ROOTS ?? "").split(delimiter).filter(Boolean).map(readLocalRoot),
     logLevel: readLogLevel(env.TALLYHOUSE_LOG_LEVEL || "info"),
+    splitBytes: env.TALLYHOUSE_SPLIT_BYTES ? readSplitBytes(env.TALLYHOUSE_SPLIT_BYTES) : undefined,
   };
 }
 
@@ -76,4 +78,9 @@ function readLocalRoot(path: string): string {
 function readLogLevel(value: string): string {
   if (LOG_LEVELS.includes(value.toLowerCase())) return value.toLowerCase();
   throw badUsage(`TALLYHOUSE_LOG_LEVEL is "${value}". Set it to one of ${LOG_LEVELS.join(", ")}.`);
+}
+
+function readSplitBytes(value: string): number {
+  if (/^[1-9]\d{0,12}$/.test(value)) return Number(value);
+  throw badUsage(`TALLYHOUSE_SPLIT_BYTES is "${value}". Set it to a number of bytes, such as 67108864.`);
 }

@@ -1,0 +1,94 @@
+import assert from "node:assert";
+import type { Stores } from "../../catalog/stores.js";
+import { accepted } from "../../contract/tally.js";
+import { closureSideFile, nextNumber, NO_BASES, rejectSideFile, stateStamp, supersede } from "../../rejects/files.js";
+import { Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
+import { commit } from "../../tables/commit.js";
+import { withColumns, type TableDefinition } from "../../tables/definition.js";
+import type { Snapshot } from "../../tables/snapshot.js";
+import { compileTransform, fieldSetFor, outputsFor } from "../pipeline/transform.js";
+import { receiptFor, type Conclusion } from "../receipt.js";
+import { fileStatuses } from "./file-statuses.js";
+import type { BatchPlan } from "./plan.js";
+import { basesOf } from "./positions.js";
+import { tallyOfSplits, type SplitResult } from "./split-result.js";
+
+/**
+ * Ends the attempt in one commit: its rejects, its counts and, only if it has completed, its rows. Throws `Conflict`
+ * if the table has changed in a way that calls for a new plan, and `AttemptEnded` if another process came first.
+ */
+export async function commitBatch(
+  stores: Stores,
+  plan: BatchPlan,
+  results: SplitResult[],
+  conclusion: Conclusion,
+): Promise<Receipt> {
+  const completed = conclusion.state === "completed";
+  const add = completed ? results.flatMap(({ files }) => files) : [];
+  const read = tallyOfSplits(results);
+  assert(!completed || totalRows(add) === accepted(read), "The staged rows are not the accepted records.");
+  const tally = { ...read, numRowsPersisted: totalRows(add) };
+  const files = fileStatuses(plan, results, conclusion);
+  const loadedDigests = plan.inputs.flatMap(({ digest }, index) =>
+    digest && files[index]!.status.startsWith("loaded") ? [digest] : [],
+  );
+  const receipt = { ...receiptFor(plan, conclusion, tally, files), loadedDigests };
+
+  await commit(stores, plan.table, (snapshot): Change => {
+    if (plan.skipLoadedFiles && loadedDigests.some((digest) => snapshot.loadedBy(digest))) {
+      throw new Conflict("Another job has meanwhile loaded one of the files.");
+    }
+    return {
+      operation: "WRITE",
+      by: { jobId: plan.jobId, attempt: plan.attempt, tally },
+      receipt,
+      add,
+      definition: add.length > 0 ? definitionFor(plan, results, snapshot.definition) : undefined,
+      ...rejectChanges(plan, results, snapshot, completed),
+    };
+  });
+  return receipt;
+}
+
+function definitionFor({ recipe }: BatchPlan, results: SplitResult[], current: TableDefinition): TableDefinition {
+  const transform = compileTransform(recipe);
+  const { fields } = fieldSetFor(transform, [...new Set(results.flatMap(({ late }) => late))]);
+  const columns = outputsFor(transform, fields).map(({ column }) => column);
+  const unmet = current.columns.find(
+    ({ name, nullable }) => !nullable && (columns.find((column) => column.name === name)?.nullable ?? true),
+  );
+  if (unmet) throw new Conflict(`The column "${unmet.name}" can no longer be null.`);
+  const definition = withColumns(current, columns);
+  const timeField = definition.learned?.timeField ?? recipe.timeField;
+  return timeField === undefined
+    ? definition
+    : { ...definition, learned: { patterns: {}, ...definition.learned, timeField } };
+}
+
+function rejectChanges(
+  { jobId, replay }: BatchPlan,
+  results: SplitResult[],
+  snapshot: Snapshot,
+  completed: boolean,
+): Pick<Change, "addSide" | "removeSide" | "marks"> {
+  if (replay) {
+    const { ownerId, stamp } = replay;
+    if (completed && stateStamp(snapshot, ownerId) !== stamp)
+      throw new Conflict("Some of the rejects have meanwhile been resolved or dismissed.");
+    const rejects = results
+      .flatMap((result) => result.rejects)
+      .map((file) => rejectSideFile(jobId, ownerId, file, NO_BASES));
+    const resolved = completed ? results.flatMap((result) => result.resolved) : [];
+    const closures = resolved.map((file) => closureSideFile(ownerId, { ...file, state: "resolved", by: jobId }));
+    return { addSide: [...rejects, ...closures], removeSide: snapshot.sideFiles(jobId, "rejects") };
+  }
+  const first = nextNumber(snapshot, jobId);
+  const bases = basesOf(results).map((each) => ({ ...each, number: first + each.number }));
+  return {
+    addSide: results.flatMap(({ rejects }, index) =>
+      rejects.map((file) => rejectSideFile(jobId, jobId, file, bases[index]!)),
+    ),
+    // This attempt has read the source afresh, so the rejects of earlier ones no longer stand for any record.
+    marks: results.length > 0 || completed ? supersede(snapshot, jobId) : {},
+  };
+}

@@ -1,0 +1,160 @@
+import { randomUUID } from "node:crypto";
+import type { Stores } from "../../catalog/stores.js";
+import type { Schemas } from "../../contract/schemas.js";
+import type { Sample } from "../../formats/format.js";
+import { rejectFiles, stateStamp } from "../../rejects/files.js";
+import type { RejectScope } from "../../rejects/scan.js";
+import { pinRejects, type RejectSelection } from "../../sources/rejects.js";
+import type { PinnedInput, SourceContext } from "../../sources/source.js";
+import { inputOpener, pinInputs, type SourceType } from "../../sources/sources.js";
+import type { TableDefinition } from "../../tables/definition.js";
+import type { TableRef } from "../../tables/paths.js";
+import { readSnapshot } from "../../tables/read.js";
+import type { Snapshot } from "../../tables/snapshot.js";
+import { compileTransform } from "../pipeline/transform.js";
+import type { TimeFilter } from "../pipeline/work.js";
+import { inferenceNotes } from "../report/field-notes.js";
+import type { Note } from "../report/notes.js";
+import type { Recipe } from "../spec/recipe.js";
+import { knownNames, needsSample, resolvedSpec, resolveRecipe } from "../spec/resolve.js";
+import { planSplits, type Split, type SplitSizing } from "./splits.js";
+
+export type BatchSpec = Schemas["BatchJobSpec"];
+
+/** One attempt of one job at one table. */
+export interface Attempt {
+  jobId: string;
+  attempt: number;
+  table: TableRef;
+}
+
+export interface PlannedInput extends PinnedInput {
+  /** Why it is not read at all. */
+  skipped?: string;
+}
+
+/** Everything that an attempt decides before it reads, as plain JSON. It is made once, and all splits follow it. */
+export interface BatchPlan extends Attempt {
+  /** Tells it from an earlier or later plan of the same attempt. */
+  id: string;
+  sourceType: SourceType;
+  inputs: PlannedInput[];
+  splits: Split[];
+  recipe: Recipe;
+  timeFilters: TimeFilter[];
+  /** In epoch milliseconds. */
+  loadTime: number;
+  maxParseExceptions?: number;
+  skipLoadedFiles?: boolean;
+  /** The field that holds the records, if the first input seems to be one object around them. */
+  wrapper?: string;
+  /** Where the records are another job's rejects: that job, and the state in which its rejects were found. */
+  replay?: { ownerId: string; stamp: string };
+}
+
+/** What was settled when the job was posted. */
+export interface BatchGiven {
+  inputs?: PinnedInput[];
+  /** For a replay, whose rejects are pinned anew by each plan. */
+  replay?: RejectSelection;
+  loadTime?: number;
+}
+
+export interface BatchOrder extends Attempt {
+  spec: BatchSpec;
+  given: BatchGiven;
+  loadTime: number;
+}
+
+/** Throws a `RequestError` if the spec does not fit what the records turn out to be. */
+export async function planBatch(
+  stores: Stores,
+  order: BatchOrder,
+  sizing: SplitSizing,
+): Promise<{ plan: BatchPlan; resolved: BatchSpec; notes: Note[] }> {
+  const { jobId, attempt, table, spec, given } = order;
+  const loadTime = given.loadTime ?? order.loadTime;
+  const context = { stores, project: table.project };
+  const snapshot = await readSnapshot(stores, table);
+  const replayed =
+    spec.source.type === "rejects"
+      ? replayInputs({ table, snapshot, jobId: spec.source.jobId }, spec, given.replay!)
+      : undefined;
+  const pinned = replayed?.inputs ?? given.inputs ?? (await pinInputs(context, spec.source));
+  const inputs = spec.skipLoadedFiles ? markLoaded(pinned, snapshot) : pinned;
+  const { recipe, resolved, sample } = await settleRecipe(context, jobId, spec, snapshot.definition, inputs);
+  const splits = await planSplits(inputs, inputOpener(context, spec.source.type), sizing);
+  const { maxParseExceptions, skipLoadedFiles } = spec;
+  const settings = {
+    maxParseExceptions,
+    skipLoadedFiles,
+    loadTime,
+    timeFilters: [],
+    wrapper: sample?.wrapper,
+    replay: replayed?.replay,
+  };
+  const plan = {
+    id: randomUUID(),
+    jobId,
+    attempt,
+    table,
+    sourceType: spec.source.type,
+    inputs,
+    splits,
+    recipe,
+    ...settings,
+  };
+  return { plan, resolved, notes: inferenceNotes(recipe, sample) };
+}
+
+export function replayInputs(
+  scope: RejectScope,
+  spec: BatchSpec,
+  selection: RejectSelection,
+): { inputs: PinnedInput[]; replay: NonNullable<BatchPlan["replay"]> } {
+  const ownerId = rejectFiles(scope.snapshot, scope.jobId)[0]?.ownerId ?? scope.jobId;
+  const inputs = pinRejects(scope, selection, spec.source.formatSettings ?? {});
+  return { inputs, replay: { ownerId, stamp: stateStamp(scope.snapshot, ownerId) } };
+}
+
+/** Makes the recipe, from a sample of the inputs if the spec leaves anything open. */
+export async function settleRecipe(
+  context: SourceContext,
+  jobId: string,
+  spec: BatchSpec,
+  table: TableDefinition,
+  inputs: PlannedInput[],
+): Promise<{ recipe: Recipe; resolved: BatchSpec; sample?: Sample }> {
+  const readable = inputs.filter(({ skipped, error }) => skipped === undefined && error === undefined);
+  const sample = needsSample(spec) ? await sampleInputs(context, spec, table, readable) : undefined;
+  const recipe = resolveRecipe(jobId, spec, table, sample);
+  compileTransform(recipe);
+  const formatSettings = sample?.settings ?? readable[0]?.settings ?? spec.source.formatSettings;
+  return { recipe, sample, resolved: resolvedSpec(spec, recipe, formatSettings) };
+}
+
+async function sampleInputs(
+  context: SourceContext,
+  spec: BatchSpec,
+  table: TableDefinition,
+  inputs: PinnedInput[],
+): Promise<Sample | undefined> {
+  const opened = inputs.map(inputOpener(context, spec.source.type));
+  const format = opened[0]?.format;
+  const { engine, storage } = context.stores;
+  const alike = opened.filter((each) => each.format === format).map(({ input }) => input);
+  return format?.sample(alike, knownNames(spec, table), { engine, scratchPath: () => storage.scratchPath() });
+}
+
+function markLoaded(inputs: PinnedInput[], snapshot: Snapshot): PlannedInput[] {
+  const earlier = new Map<string, string>();
+  return inputs.map((input) => {
+    const { digest, name } = input;
+    if (digest === undefined) return input;
+    const [job, twin] = [snapshot.loadedBy(digest), earlier.get(digest)];
+    if (job !== undefined) return { ...input, skipped: `Job ${job} has already loaded this content into the table.` };
+    if (twin !== undefined) return { ...input, skipped: `It has the same content as "${twin}".` };
+    earlier.set(digest, name);
+    return input;
+  });
+}

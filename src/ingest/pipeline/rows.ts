@@ -1,0 +1,113 @@
+import type { Stores } from "../../catalog/stores.js";
+import { JOB_COLUMN } from "../../contract/values.js";
+import { constantText, NumberVector, selectRows } from "../../engine/columns/vectors.js";
+import type { NamedVector } from "../../engine/parquet/writer.js";
+import { identifier, literal } from "../../engine/quoting.js";
+import { jsonObject } from "../../sql/values/writing.js";
+import type { DataFile } from "../../tables/change.js";
+import type { FileStager } from "../../tables/stager.js";
+import { fileStats, type ColumnSummary } from "../../tables/stats.js";
+import { writeRows, type SummarizedFile } from "../../tables/write.js";
+import { outputAlias } from "./transform.js";
+import { WARNED, type Judgement } from "./verdicts.js";
+import { withOutputs, type Work } from "./work.js";
+
+export interface WrittenRows {
+  files: DataFile[];
+  /** The columns that are null in every one of the rows. */
+  empty: string[];
+}
+
+/** The records that become rows. */
+export function acceptedRecords({ batch }: Work, { verdicts, end }: Judgement): Int32Array {
+  return selectRows(batch.memory, end, (record) => verdicts[record]! <= WARNED);
+}
+
+/** Stages the rows of these records as data files. DuckDB writes them only if it has to compute some of their values. */
+export async function stageRows(
+  stores: Stores,
+  stager: FileStager,
+  work: Work,
+  records: Int32Array,
+): Promise<WrittenRows> {
+  if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
+  const ready = readyColumns(work, records);
+  const written = ready
+    ? [await stageVectors(stager, work, ready, records)]
+    : await stageComputed(stores, stager, work, records);
+  const isEmpty = (name: string): boolean =>
+    written.every(({ rows, summaries }) => summaries.find((summary) => summary.name === name)?.nulls === rows);
+  return {
+    files: written.map(({ path, size, rows, stats }) => ({ path, size, rows, stats })),
+    empty: work.outputs.map(({ column }) => column.name).filter(isEmpty),
+  };
+}
+
+function readyColumns({ batch, outputs, loadTime }: Work, records: Int32Array): NamedVector[] | undefined {
+  const { decoded, memory, count } = batch;
+  if (!decoded || (decoded.doubted.length > 0 && records.some((record) => decoded.doubtful[record] === 1)))
+    return undefined;
+  const columns: NamedVector[] = [];
+  for (const { column, source } of outputs) {
+    const vector =
+      source === "load time"
+        ? constantTime(new NumberVector("timestamp", memory, count), count, loadTime)
+        : decoded.vectors[source ?? -1];
+    if (!vector || vector.kind !== (column.type === "json" ? "string" : column.type)) return undefined;
+    columns.push({ name: column.name, vector });
+  }
+  return columns;
+}
+
+function constantTime(vector: NumberVector, count: number, millis: number): NumberVector {
+  vector.longs.fill(BigInt(millis) * 1000n, 0, count);
+  vector.valid.fill(1, 0, count);
+  return vector;
+}
+
+async function stageVectors(
+  stager: FileStager,
+  { batch, outputs, transform }: Work,
+  ready: NamedVector[],
+  records: Int32Array,
+): Promise<SummarizedFile> {
+  const { jobId } = transform.recipe;
+  const job = { name: JOB_COLUMN, vector: constantText(batch.memory, batch.count, jobId) };
+  const { path, size, columns } = await stager.stage([...ready, job], records);
+  const summaries: ColumnSummary[] = [
+    ...outputs.map(({ column: { name, type } }, index) => ({
+      name,
+      type,
+      nulls: columns[index]!.nullCount,
+      ...columns[index]!.range,
+    })),
+    { name: JOB_COLUMN, type: "string", nulls: 0, min: jobId, max: jobId },
+  ];
+  return { path, size, rows: records.length, stats: fileStats(summaries), summaries };
+}
+
+function stageComputed(
+  stores: Stores,
+  { table }: FileStager,
+  work: Work,
+  records: Int32Array,
+): Promise<SummarizedFile[]> {
+  const columns = work.outputs.map(({ column }) => column);
+  const values = columns.map(({ name }, index) => `${outputAlias(index)} AS ${identifier(name)}`);
+  const job = `${literal(work.transform.recipe.jobId)} AS ${JOB_COLUMN}`;
+  return withOutputs(work, records, [...columns.keys()], [], (rows) =>
+    writeRows(stores, work.connection, table, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, columns),
+  );
+}
+
+/** The rows of these records, each as a JSON object. */
+export async function rowsAsJson(work: Work, records: Int32Array): Promise<string[]> {
+  if (records.length === 0) return [];
+  const object = jsonObject(
+    work.outputs.map(({ column: { name, type } }, index) => ({ name, type, sql: outputAlias(index) })),
+  );
+  const result = await withOutputs(work, records, [...work.outputs.keys()], [], (rows) =>
+    work.connection.runAndReadAll(`SELECT ${object} FROM ${rows}`),
+  );
+  return result.getColumns()[0] as string[];
+}

@@ -1,0 +1,147 @@
+import { TIME_COLUMN } from "../../contract/values.js";
+import type { Flaw } from "../../formats/batch.js";
+import { convert } from "../../sql/conversions.js";
+import { plain, type Expression, type Failure } from "../../sql/expression.js";
+import { policyFor, stricter, type Policy, type Rule } from "./policy.js";
+import { fieldAlias, outputAlias, type Check, type Output } from "./transform.js";
+import { guard, type Work } from "./work.js";
+
+/** A rule, and what the judge must know to weigh it against a record's other errors. */
+export interface SitedRule extends Rule {
+  /** The field whose conversion this is. */
+  field?: number;
+  /** Only a consequence, and not worth reporting, where one of these fields failed. */
+  followsFrom?: number[];
+  ofFilter?: boolean;
+}
+
+/** One place where a record can go wrong. The first of its cases that holds is the record's error there. */
+export interface Site {
+  /** SQL that is true where the site needs looking into. */
+  suspect: string;
+  cases: { when: string; value?: string; rule: SitedRule }[];
+}
+
+type Place = Omit<SitedRule, "code" | "message">;
+
+const OVERFLOW = "The result is out of range for its type.";
+
+function failureCases(work: Work, expression: Expression, place: Place, valueOnThrow?: string): Site["cases"] {
+  const caseOf = ({ when, value, code, message, fieldName }: Failure): Site["cases"][number] => ({
+    when: guard(work, expression, when),
+    value: guard(work, expression, value),
+    rule: { ...fieldPlace(work, fieldName), ...place, code, message },
+  });
+  const threw = { when: `TRY((${expression.sql}) IS NULL) IS NULL`, value: valueOnThrow };
+  const cases = expression.failures.map(caseOf);
+  return work.guarded && expression.mayThrow
+    ? [{ ...threw, rule: { ...place, code: "OutOfRange", message: OVERFLOW } }, ...cases]
+    : cases;
+}
+
+function fieldPlace({ transform }: Work, fieldName: string | undefined): Pick<Rule, "fieldName" | "fieldIndex"> {
+  const index = transform.recipe.fields.findIndex(({ name }) => name === fieldName);
+  return fieldName === undefined ? {} : { fieldName, fieldIndex: index < 0 ? undefined : index };
+}
+
+/** The name of the one field that something reads. */
+function soleField({ batch }: Work, reads: number[]): string | undefined {
+  return reads.length === 1 ? batch.fields[reads[0]!]!.name : undefined;
+}
+
+/** A field's error is told once, under the column of its own name or else the first that it feeds. */
+function placeOfField(work: Work, field: number): Place {
+  const { name } = work.batch.fields[field]!;
+  const fed = work.outputs.filter(({ reads }) => reads.includes(field));
+  const policies: Policy[] = fed.map(({ policy }) => policy);
+  if (fed.length === 0) policies.push(policyFor(work.transform.recipe.errorHandling, "transform"));
+  const { column } = fed.find(({ column }) => column.name === name) ?? fed[0] ?? {};
+  const ofFilter = work.transform.filter?.reads.includes(field);
+  return {
+    stage: "transform",
+    columnName: column?.name,
+    ...fieldPlace(work, name),
+    policy: policies.reduce(stricter),
+    field,
+    ofFilter,
+  };
+}
+
+export function fieldSite(work: Work, field: number, value: Expression): Site {
+  return { suspect: `${fieldAlias(field)} IS NULL`, cases: failureCases(work, value, placeOfField(work, field)) };
+}
+
+export function outputSite(work: Work, { column, expression, reads, policy }: Output, index: number): Site {
+  const columnName = column.name;
+  const source = fieldPlace(work, soleField(work, reads));
+  const sole = reads.length === 1 ? asText(fieldAlias(reads[0]!), work.batch.fields[reads[0]!]!.type) : undefined;
+  const cases = failureCases(work, expression, { stage: "transform", columnName, ...source, policy }, sole);
+  if (!column.nullable) {
+    const reason =
+      source.fieldName === undefined ? "its mapping gives null" : `the field "${source.fieldName}" is missing or null`;
+    const rule: SitedRule = {
+      stage: "load",
+      code: columnName === TIME_COLUMN ? "InsertTimeNull" : "NullNotAllowed",
+      message: `The column "${columnName}" needs a value, but ${reason}.`,
+      columnName,
+      ...source,
+      policy: policyFor(work.transform.recipe.errorHandling, "load", work.transform.recipe.mappings[index]?.onError),
+      followsFrom: reads,
+    };
+    cases.push({ when: "true", rule });
+  }
+  return { suspect: `${outputAlias(index)} IS NULL`, cases };
+}
+
+export function filterSite(work: Work, passes: string): Site[] {
+  const { filter } = work.transform;
+  if (!filter) return [];
+  const place: Place = {
+    stage: "transform",
+    ...fieldPlace(work, soleField(work, filter.reads)),
+    policy: filter.policy,
+    ofFilter: true,
+  };
+  const cases = failureCases(work, filter.expression, place);
+  return [
+    {
+      suspect: `${passes} IS NULL`,
+      cases: cases.map((each) => ({ ...each, rule: { ...each.rule, message: `In the filter: ${each.rule.message}` } })),
+    },
+  ];
+}
+
+export function checkSite(work: Work, { spec, expression, reads, policy }: Check): Site {
+  const column = reads.length === 1 ? work.outputs[reads[0]!]!.column : undefined;
+  const place: Place = { stage: "check", columnName: column?.name, policy };
+  const value = column && asText(outputAlias(reads[0]!), column.type);
+  const message = `The check "${spec.name}" failed: ${spec.expression} is false${column ? " for {value}" : ""}.`;
+  const failed = {
+    when: `NOT ${guard(work, expression, `(${expression.sql})`)}`,
+    value,
+    rule: { ...place, code: "CheckFailed" as const, message },
+  };
+  // A conversion that fails inside a check only makes it null, which passes.
+  return { suspect: "true", cases: [...failureCases(work, { ...expression, failures: [] }, place, value), failed] };
+}
+
+function asText(sql: string, type: Expression["type"]): string {
+  return convert(plain(sql, type), "string").sql;
+}
+
+/** Turns what a format found wrong into rules, one for each kind of flaw. */
+export function flawRules(work: Work): (flaw: Flaw) => SitedRule {
+  const { errorHandling } = work.transform.recipe;
+  const known = new Map<string, SitedRule>();
+  return ({ code, message, field }) => {
+    const key = field === undefined ? message : `${field} ${message}`;
+    let rule = known.get(key);
+    if (!rule) {
+      const stage = code === "InvalidValue" ? "transform" : "parse";
+      const place: Place =
+        field === undefined ? { stage, policy: policyFor(errorHandling, stage) } : placeOfField(work, field);
+      known.set(key, (rule = { ...place, code, message }));
+    }
+    return rule;
+  };
+}

@@ -1,0 +1,75 @@
+import type { Stores } from "../catalog/stores.js";
+import { badArgument, RequestError } from "../contract/errors.js";
+import type { Schemas } from "../contract/schemas.js";
+import type { Conclusion } from "../ingest/receipt.js";
+import { cutShort } from "./ending.js";
+import { kindOf } from "./kinds/kinds.js";
+import { enqueueOrLeave } from "./queue.js";
+import { restarted } from "./states.js";
+import { readDocuments, updateJob } from "./store/jobs.js";
+import { isActive, type JobRecord } from "./store/record.js";
+
+const CANCELED_MESSAGE = "The job was canceled.";
+const CANCELED: Conclusion = {
+  state: "canceled",
+  health: { status: "error", code: "canceled", message: CANCELED_MESSAGE },
+  message: CANCELED_MESSAGE,
+  notes: [{ healthStatus: "warn", code: "JobCanceled", message: CANCELED_MESSAGE }],
+};
+
+function conflict({ executionStatus }: JobRecord, rule: string): RequestError {
+  return new RequestError("StateConflict", `The job is ${executionStatus}. ${rule}`);
+}
+
+/** Asking for the state that the job is already in, or on its way to, changes nothing. */
+export async function changeStatus(
+  stores: Stores,
+  job: JobRecord,
+  { desiredExecutionStatus, maxParseExceptions }: Schemas["StatusChange"],
+): Promise<void> {
+  if (desiredExecutionStatus === "suspended") {
+    throw badArgument({ target: "desiredExecutionStatus", message: "Only a streaming job can be suspended." });
+  }
+  if (maxParseExceptions !== undefined && (desiredExecutionStatus !== "running" || isActive(job))) {
+    throw conflict(job, "Its limit can change only when it is restarted.");
+  }
+  if (desiredExecutionStatus === "running") return isActive(job) ? undefined : restart(stores, job, maxParseExceptions);
+  if (isActive(job)) return cutShort(stores, job, CANCELED);
+  if (job.executionStatus !== "canceled") throw conflict(job, "Only a job that has not ended can be canceled.");
+}
+
+async function restart(stores: Stores, job: JobRecord, limit: number | null | undefined): Promise<void> {
+  if (job.executionStatus !== "failed") throw conflict(job, "Only a failed job can be restarted.");
+  const { spec } = await readDocuments(stores, job.id, "spec");
+  const documents = limit === undefined ? {} : { spec: { ...spec, maxParseExceptions: limit ?? undefined } };
+  const next = await updateJob(stores, job.id, (current) => {
+    const change = restarted(current);
+    const unchanged = current.attempt === job.attempt && current.executionStatus === "failed";
+    return unchanged ? { ...change, documents: { ...change.documents, ...documents } } : undefined;
+  });
+  if (next) await enqueueOrLeave(stores, next);
+}
+
+/** Gives a job that is not running a new spec, without starting it. */
+export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas["JobSpec"]): Promise<void> {
+  const requireStopped = (current: JobRecord): void => {
+    if (current.executionStatus !== "failed") throw conflict(current, "Only a failed job can be given a new spec.");
+  };
+  requireStopped(job);
+  if (job.replayOf !== undefined)
+    throw new RequestError("StateConflict", "A replay cannot be given a new spec. Start another replay.");
+  if (spec.type !== job.type) throw badArgument({ target: "type", message: `A job keeps its type, "${job.type}".` });
+  const otherTable = badArgument({
+    target: "target.tableName",
+    message: `A job keeps its table, "${job.table.name}".`,
+  });
+  if ("target" in spec && spec.target.tableName !== job.table.name) throw otherTable;
+
+  const { given, table, ...record } = await kindOf(spec.type).accept(stores, job.table.project, spec, job.id);
+  if (table.id !== job.table.id) throw otherTable;
+  await updateJob(stores, job.id, (current) => {
+    requireStopped(current);
+    const notes = [{ healthStatus: "ok" as const, code: "SpecChanged", message: "The job was given a new spec." }];
+    return { record, documents: { spec, given, resolvedSpec: undefined }, notes };
+  });
+}

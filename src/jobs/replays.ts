@@ -1,0 +1,74 @@
+import type { Stores } from "../catalog/stores.js";
+import { RequestError } from "../contract/errors.js";
+import type { Schemas } from "../contract/schemas.js";
+import { replayInputs, type BatchGiven, type BatchSpec } from "../ingest/batch/plan.js";
+import { previewBatch } from "../ingest/preview.js";
+import { replaySpec, selectionOf, type ReplayedSpecs } from "../ingest/rejects/replay.js";
+import { checkLoadSpec } from "../ingest/spec/check.js";
+import type { RejectScope } from "../rejects/scan.js";
+import { readSnapshot } from "../tables/read.js";
+import { queueAccepted, type Posting } from "./create.js";
+import { readDocuments } from "./store/jobs.js";
+import type { JobRecord } from "./store/record.js";
+
+/** The rejects that a job lists now. */
+export async function rejectScope(stores: Stores, { id, table }: JobRecord): Promise<RejectScope> {
+  return { jobId: id, table, snapshot: await readSnapshot(stores, table) };
+}
+
+export async function startReplay(
+  stores: Stores,
+  posting: Posting,
+  job: JobRecord,
+  request: Schemas["ReplayRequest"],
+): Promise<JobRecord> {
+  const { spec, given } = await prepareReplay(stores, job, request);
+  return queueAccepted(stores, posting, spec, {
+    table: job.table,
+    replayOf: job.id,
+    sourceLabel: `rejects ${job.id}`,
+    given,
+  });
+}
+
+export async function previewReplay(
+  stores: Stores,
+  job: JobRecord,
+  request: Schemas["ReplayRequest"],
+): Promise<Schemas["Preview"]> {
+  const { spec, given, scope } = await prepareReplay(stores, job, request);
+  const { inputs, replay } = replayInputs(scope, spec, given.replay!);
+  const context = { stores, project: job.table.project };
+  return previewBatch(context, spec, scope.snapshot.definition, inputs, {
+    loadTime: given.loadTime,
+    ownerId: replay.ownerId,
+  });
+}
+
+async function prepareReplay(
+  stores: Stores,
+  job: JobRecord,
+  request: Schemas["ReplayRequest"],
+): Promise<{ spec: BatchSpec; given: BatchGiven; scope: RejectScope }> {
+  const scope = await rejectScope(stores, job);
+  requireReplayable(job, scope);
+  const { given, ...specs } = await readDocuments(stores, job.id, "spec", "resolvedSpec", "given");
+  const { definition } = scope.snapshot;
+  const spec = replaySpec(job.id, specs as ReplayedSpecs, request, definition);
+  checkLoadSpec(spec, definition);
+  // Rows that take the time of their load take that of the load that they belong to.
+  const loadTime =
+    job.type === "batch" ? ((given as BatchGiven).loadTime ?? Date.parse(job.startedTimestamp!)) : undefined;
+  return { spec, scope, given: { replay: selectionOf(scope, request), loadTime } };
+}
+
+function requireReplayable({ type, executionStatus }: JobRecord, { snapshot }: RejectScope): void {
+  const refuse = (message: string): never => {
+    throw new RequestError("StateConflict", message);
+  };
+  if (type !== "batch" && type !== "streaming") refuse(`A job of type "${type}" has no rejects to replay.`);
+  if (snapshot.dropped) refuse("The job's table was dropped.");
+  if (type === "streaming" || executionStatus === "completed") return;
+  const advice = executionStatus === "failed" ? " It loaded none of its records, so restart it instead." : "";
+  refuse(`The job is ${executionStatus}, and only a completed batch job can be replayed.${advice}`);
+}

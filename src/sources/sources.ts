@@ -1,0 +1,56 @@
+import { badArgument, FileError } from "../contract/errors.js";
+import type { Schemas } from "../contract/schemas.js";
+import type { Format, Input } from "../formats/format.js";
+import { FILE_FORMAT_NAMES, formatOf } from "../formats/formats.js";
+import { INLINE } from "./inline.js";
+import { REJECTS } from "./rejects.js";
+import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
+import { UPLOADED } from "./uploaded.js";
+
+export type SourceSpec = Schemas["BatchSource"];
+export type SourceType = SourceSpec["type"];
+
+const BATCH_SOURCES: { [Type in SourceType]?: BatchSource<Extract<SourceSpec, { type: Type }>, unknown> } = {
+  uploaded: UPLOADED,
+  inline: INLINE,
+  rejects: REJECTS,
+};
+
+function sourceOf(type: SourceType): BatchSource<SourceSpec, unknown> {
+  const source = BATCH_SOURCES[type];
+  if (!source) throw badArgument({ target: "source.type", message: `The source type "${type}" is not supported.` });
+  return source;
+}
+
+export async function acceptSource(
+  context: SourceContext,
+  spec: SourceSpec,
+  holder?: string,
+): Promise<PinnedInput[] | undefined> {
+  const source = sourceOf(spec.type);
+  if (!source.format && !formatOf(spec.formatSettings ?? {})) {
+    const message = `A file cannot have the format "${spec.formatSettings?.format}". Use one of ${FILE_FORMAT_NAMES.join(", ")}.`;
+    throw badArgument({ target: "source.formatSettings", message });
+  }
+  return source.accept(context, spec, holder);
+}
+
+export function pinInputs(context: SourceContext, spec: SourceSpec): Promise<PinnedInput[]> {
+  return sourceOf(spec.type).pin!(context, spec);
+}
+
+/** Opens the inputs of one source. Inputs that get the same format can be read together. */
+export function inputOpener(
+  context: SourceContext,
+  type: SourceType,
+): (pinned: PinnedInput) => { input: Input; format: Format } {
+  const source = sourceOf(type);
+  const own = source.format?.(context);
+  return (pinned) => {
+    const open: Input["open"] = (start) => {
+      if (pinned.error !== undefined) throw new FileError(pinned.error);
+      return source.open(context, pinned, start);
+    };
+    return { input: { ...pinned, open }, format: own ?? formatOf(pinned.settings)! };
+  };
+}
