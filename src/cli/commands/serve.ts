@@ -14,7 +14,8 @@ export async function serve(env: Environment, files: string[]): Promise<void> {
   const paths = files.map((file) => fromCallersFolder(env, file));
   checkFiles(paths);
   await runUntilStopped(async (onStop) => {
-    const service = await startAllRoles(env, onStop);
+    // A line for each request would bury the tally and the link.
+    const service = await startAllRoles({ ...env, TALLYHOUSE_LOG_LEVEL: env.TALLYHOUSE_LOG_LEVEL || "warn" }, onStop);
     const client = createClient({ baseUrl: service.url, apiKey: service.adminKey });
     const session: Session = { client, command: (...args) => pasteable(env, service, args) };
     let isStopping = false;
