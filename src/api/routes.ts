@@ -1,8 +1,11 @@
 import type { Handlers } from "./handler.js";
 import { connectionRoutes } from "./routes/connections.js";
 import { fileRoutes } from "./routes/files.js";
+import { jobRoutes } from "./routes/jobs.js";
 import { keyRoutes } from "./routes/keys.js";
 import { projectRoutes } from "./routes/projects.js";
+import { queryRoutes } from "./routes/query.js";
+import { rejectRoutes } from "./routes/rejects.js";
 import { serviceRoutes } from "./routes/service.js";
 
 /** The handler of each operation in openapi.yaml. */
@@ -12,4 +15,7 @@ export const HANDLERS: Handlers = {
   ...keyRoutes,
   ...fileRoutes,
   ...connectionRoutes,
+  ...jobRoutes,
+  ...rejectRoutes,
+  ...queryRoutes,
 };

@@ -1,5 +1,6 @@
 import { checkSecretKey } from "../catalog/encryption.js";
 import type { StoreSettings } from "../catalog/stores.js";
+import { LIMITS } from "../contract/limits.js";
 import { openStorage } from "../storage/open.js";
 import { startChild, type Child } from "./child.js";
 import { MAIN_SCRIPT } from "./command-line.js";
@@ -97,7 +98,7 @@ async function listen({ settings, storeSettings }: Setup, adminKey: string, onSt
     import("../catalog/stores.js"),
     import("../api/server.js"),
   ]);
-  const stores = openStores(storeSettings);
+  const stores = openStores(storeSettings, { memoryLimit: `${LIMITS.queryMemoryBytes}B` });
   onStop(() => stores.close());
   const api = await startApi(stores, { host, port, adminKey }).catch((error: NodeJS.ErrnoException) => {
     throw explainListenError(error, settings);

@@ -9,4 +9,8 @@ export const LIMITS = {
   recordBytes: 16 * MB,
   nesting: 128,
   columns: 2000,
+  querySeconds: 300,
+  /** For all the queries of one API process together. Sorting, grouping and joining spill to disk beyond it. */
+  queryMemoryBytes: 1024 * MB,
+  openQueries: 64,
 } as const;

@@ -42,6 +42,8 @@ export class Engine {
       autoinstall_known_extensions: "false",
       autoload_known_extensions: "false",
       enable_external_file_cache: "false",
+      // It lifts a part that occurs twice out of TRY(...), where one bad value then fails the whole statement.
+      disabled_optimizers: "common_subexpressions",
       temp_directory: spillFolder,
       ...(threads ? { threads: String(threads) } : {}),
       ...(memoryLimit ? { memory_limit: memoryLimit } : {}),

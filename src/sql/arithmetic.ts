@@ -1,5 +1,6 @@
 import type { ValueType } from "../contract/values.js";
 import { engineType } from "../engine/types.js";
+import { onlyIf } from "./fragments.js";
 import { coerce, exactBesideDecimals, numeric, type Operand } from "./operand.js";
 import { apply, type Fault } from "./values/step.js";
 import { decimalOf, digitsOf, isExact, MAX_PRECISION } from "./values/types.js";
@@ -21,7 +22,7 @@ export function calculate(operator: Arithmetic, left: Operand, right: Operand): 
   const safe = b.constant && Number(b.constant) !== 0;
   const symbol = operator === "/" && type === "long" ? "//" : operator;
   const sql = (x: string, y: string): string => {
-    const divisor = divides && !safe ? `nullif(${y}, 0)` : y;
+    const divisor = divides && !safe ? onlyIf(`${y} <> 0`, y) : y;
     if (!isExact(type) || type === "long") return `(${x} ${symbol} ${divisor})`;
     // DuckDB keeps narrow decimals narrow, and would overflow where the result's type has room.
     const widened = decimalOf(MAX_PRECISION, isExact(a.type) ? digitsOf(a.type).scale : 0);

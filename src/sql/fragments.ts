@@ -12,19 +12,33 @@ const ATOM = /^(?:[\w.]+|(?:\w+\.)?"[^"]*"|'[^']{0,200}'|CAST\((?:'[^']*'|NULL) 
  * a value is passed in from outside.
  */
 export function share<const T extends readonly string[]>(values: T, body: (...names: Names<T>) => string): string {
-  const build = (names: readonly string[]): string => body(...(names as unknown as Names<T>));
-  const names = values.map((sql) => (ATOM.test(sql) ? sql : variableFor(sql)));
-  const draft = build(names);
-  if (names.every((name, i) => name === values[i])) return draft;
-  const repeated = names.some((name, i) => name !== values[i] && draft.indexOf(name) !== draft.lastIndexOf(name));
-  if (!repeated && !/lambda |TRY\(/.test(draft)) return build(values);
+  const names = values.map(nameFor);
+  const draft = body(...(names as Names<T>));
+  const variables = names.filter((name, i) => name !== values[i]);
+  if (variables.length === 0) return draft;
+  const repeated = variables.some((name) => draft.indexOf(name) !== draft.lastIndexOf(name));
+  return repeated || /lambda |TRY\(/.test(draft) ? bind(names, values, draft) : body(...(values as Names<T>));
+}
+
+/** As `share`, but a value is named even where `body` uses it once. */
+export function named(values: string[], body: (...names: string[]) => string): string {
+  const names = values.map(nameFor);
+  return bind(names, values, body(...names));
+}
+
+function bind(names: string[], values: readonly string[], body: string): string {
   const bound = new Map(names.flatMap((name, i) => (name === values[i] ? [] : [[name, values[i]!] as const])));
-  return `invoke(lambda ${[...bound.keys()].join(", ")}: ${draft}, ${[...bound.values()].join(", ")})`;
+  if (bound.size === 0) return body;
+  return `invoke(lambda ${[...bound.keys()].join(", ")}: ${body}, ${[...bound.values()].join(", ")})`;
+}
+
+export function holdsSubquery(sql: string): boolean {
+  return sql.includes("(SELECT ") && sql.replace(/'[^']*'|"[^"]*"/g, "").includes("(SELECT ");
 }
 
 // Named after its value, so that equal expressions give equal SQL and an inner name never hides an outer one.
-function variableFor(sql: string): string {
-  return `_v${createHash("sha1").update(sql).digest("hex").slice(0, 10)}`;
+function nameFor(sql: string): string {
+  return ATOM.test(sql) ? sql : `_v${createHash("sha1").update(sql).digest("hex").slice(0, 10)}`;
 }
 
 /** Joins operands of an associative operator as a balanced tree, which stays under DuckDB's limit on depth. */

@@ -1,5 +1,5 @@
 import { derive, type Expression, type Failure } from "./expression.js";
-import { joined, onlyIf } from "./fragments.js";
+import { holdsSubquery, joined, named, onlyIf } from "./fragments.js";
 import { condition, unify, type Operand, type TimeBound } from "./operand.js";
 import { apply } from "./values/step.js";
 
@@ -24,7 +24,7 @@ export function between(value: Operand, from: Operand, to: Operand, upper: "<" |
 }
 
 function bounds(subject: Operand, limit: Operand, operator: Comparator, above: ">" | "<"): TimeBound[] {
-  if (limit.type !== "timestamp" || limit.fields?.length || limit.sql.includes("SELECT")) return [];
+  if (limit.type !== "timestamp" || limit.fields?.length || holdsSubquery(limit.sql)) return [];
   if (operator === "<>" || operator.startsWith("IS")) return [];
   const sides =
     operator === "=" ? (["lower", "upper"] as const) : ([operator[0] === above ? "lower" : "upper"] as const);
@@ -56,14 +56,19 @@ function guarded({ failures }: Expression, reached: () => string): Failure[] {
 /** A CASE. Each test follows a WHEN, after `subject` if there is one; a result beyond the tests is the ELSE. */
 export function choose(subject: Operand | undefined, tests: Operand[], outcomes: Operand[]): Operand {
   const results = unify(outcomes, "CASE");
-  const head = subject ? `CASE ${subject.sql}` : "CASE";
-  const upTo = (count: number, then: (i: number) => string): string =>
-    tests.slice(0, count).reduce((sql, test, i) => `${sql} WHEN ${test.sql} THEN ${then(i)}`, head);
-  const noneOf = (count: number): string => (count ? `${upTo(count, () => "false")} ELSE true END` : "true");
-  const taken = (i: number): string => (i < tests.length ? `${upTo(i + 1, (j) => String(j === i))} END` : noneOf(i));
+  const upTo = (count: number, then: (i: number) => string, otherwise?: string): string => {
+    const branches = tests.slice(0, count).reduce((sql, test, i) => `${sql} WHEN ${test.sql} THEN ${then(i)}`, "");
+    const rest = `${branches}${otherwise ? ` ELSE ${otherwise}` : ""} END`;
+    if (!subject) return `CASE${rest}`;
+    // DuckDB copies the subject into every WHEN, which doubles at each level of nesting unless it is only a name.
+    return count === 1 || holdsSubquery(rest)
+      ? `CASE ${subject.sql}${rest}`
+      : named([subject.sql], (x) => `CASE ${x}${rest}`);
+  };
+  const noneOf = (count: number): string => (count ? upTo(count, () => "false", "true") : "true");
+  const taken = (i: number): string => (i < tests.length ? upTo(i + 1, (j) => String(j === i)) : noneOf(i));
 
-  const otherwise = results[tests.length];
-  const sql = `${upTo(tests.length, (i) => results[i]!.sql)}${otherwise ? ` ELSE ${otherwise.sql}` : ""} END`;
+  const sql = upTo(tests.length, (i) => results[i]!.sql, results[tests.length]?.sql);
   const failures = results.flatMap((result, i) => [
     ...(tests[i] ? guarded(tests[i], () => noneOf(i)) : []),
     ...guarded(result, () => taken(i)),

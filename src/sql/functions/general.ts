@@ -1,6 +1,6 @@
 import { cast } from "../casts.js";
 import { derive } from "../expression.js";
-import { onlyIf } from "../fragments.js";
+import { holdsSubquery, onlyIf } from "../fragments.js";
 import { coalesce } from "../logic.js";
 import { unify, type Operand } from "../operand.js";
 import { refuse } from "../refusal.js";
@@ -22,7 +22,7 @@ function extreme(name: string, which: string, example: string): Definition {
 }
 
 function attempt(value: Operand): Operand {
-  if (value.mayThrow && value.sql.includes("(SELECT ")) refuse("TRY cannot hold a subquery.");
+  if (value.mayThrow && holdsSubquery(value.sql)) refuse("TRY cannot hold a subquery.");
   return {
     ...derive(value.mayThrow ? `TRY(${value.sql})` : value.sql, value.type, [value]),
     failures: [],

@@ -1,0 +1,14 @@
+import { runQuery } from "../../query/run.js";
+import { requirePermission } from "../auth.js";
+import type { Handlers } from "../handler.js";
+import { streamed } from "../reply.js";
+
+export const queryRoutes: Handlers = {
+  async querySql({ stores, project, body, caller, signal }) {
+    const { contentType, chunks } = await runQuery(stores, project, body, {
+      authorize: (permission, purpose) => requirePermission(caller, permission, purpose),
+      signal,
+    });
+    return streamed(contentType, chunks);
+  },
+};

@@ -1,0 +1,132 @@
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Stores } from "../catalog/stores.js";
+import { badArgument, RequestError } from "../contract/errors.js";
+import { LIMITS } from "../contract/limits.js";
+import type { Schemas } from "../contract/schemas.js";
+import { compileQuery, withScans, type CompiledQuery } from "../sql/compile-query.js";
+import type { Scan } from "../sql/select/relation.js";
+import type { TimeRange } from "../tables/stats.js";
+import { admit, type InTurn } from "./admission.js";
+import { projectCatalog, type Authorize, type Lender } from "./catalog.js";
+import { explainFailure } from "./failures.js";
+import { FORMATS, type ResultFormat } from "./formats.js";
+
+export interface QueryOptions {
+  authorize: Authorize;
+  /** Aborts when the client leaves. */
+  signal: AbortSignal;
+  seconds?: number;
+}
+
+interface Session {
+  connection: DuckDBConnection;
+  inTurn: InTurn;
+  /** Resolves when the reader has room for more. */
+  write(text: string): Promise<void>;
+}
+
+// Nothing is sent until there is this much, so most failures still get a proper error reply.
+const PIECE_LENGTH = 256 * 1024;
+
+/** Compiles a query, and runs it as its chunks are read. */
+export async function runQuery(
+  stores: Stores,
+  project: string,
+  request: Schemas["QueryRequest"],
+  { authorize, signal, seconds = LIMITS.querySeconds }: QueryOptions,
+): Promise<{ contentType: string; chunks: AsyncIterable<Buffer> }> {
+  const query = await compileQuery(request.query, projectCatalog(stores, project, authorize), request.parameters).catch(
+    locate,
+  );
+  const format = FORMATS[request.resultFormat ?? "object"];
+  const chunks = produce(signal, seconds, (write, stop) =>
+    admit(stores.engine, stop, (connection, inTurn) =>
+      answer(query, format, request.header ?? false, { connection, inTurn, write }),
+    ),
+  );
+  return { contentType: format.contentType, chunks };
+}
+
+function locate(error: unknown): never {
+  const ours = error instanceof RequestError && error.code === "BadArgument" && !error.target;
+  throw ours ? badArgument({ message: error.message, target: "query" }) : error;
+}
+
+/** `work` runs apart from the reader, so the time limit frees what it holds even if the reader has stalled. */
+async function* produce(
+  signal: AbortSignal,
+  seconds: number,
+  work: (write: Session["write"], stop: AbortSignal) => Promise<void>,
+): AsyncIterable<Buffer> {
+  const ending = new AbortController();
+  const stop = AbortSignal.any([signal, ending.signal]);
+  const late = badArgument({
+    message: `The query did not finish within ${seconds} seconds. Narrow it with WHERE or LIMIT.`,
+    target: "query",
+  });
+  const timer = setTimeout(() => ending.abort(late), seconds * 1000);
+  const output = new PassThrough();
+  const write = async (text: string): Promise<void> => {
+    if (!output.write(text)) await once(output, "drain", { signal: stop });
+  };
+  work(write, stop).then(
+    () => output.end(),
+    (error: unknown) => output.destroy(explainFailure(error) as Error),
+  );
+  try {
+    yield* output;
+  } finally {
+    clearTimeout(timer);
+    ending.abort();
+  }
+}
+
+async function answer(
+  { sql, columns, scans }: CompiledQuery<Lender>,
+  format: ResultFormat,
+  header: boolean,
+  session: Session,
+): Promise<void> {
+  const { connection, inTurn, write } = session;
+  const values = columns.map((column, i) => ({ ...column, sql: `c${i}` }));
+  let [pending, rows] = ["", 0];
+  const copy = async (select: string): Promise<void> => {
+    const result = await inTurn(() => connection.stream(select));
+    for (let chunk; (chunk = await inTurn(() => result.fetchChunk()))?.rowCount; rows += chunk.rowCount) {
+      pending += (rows ? format.between : format.open) + chunk.getColumnValues(0).join(format.between);
+      if (pending.length < PIECE_LENGTH) continue;
+      await write(pending);
+      pending = "";
+    }
+  };
+  if (header) await copy(`SELECT ${format.row(format.header(columns))}`);
+  await lendAll(scans, session, (relations) =>
+    copy(`SELECT ${format.row(values)} FROM (${withScans(sql, scans, relations)})`),
+  );
+  await write(pending + (rows ? format.close : format.empty));
+}
+
+async function lendAll(
+  [scan, ...rest]: Scan<Lender>[],
+  session: Session,
+  use: (relations: string[]) => Promise<void>,
+): Promise<void> {
+  if (!scan) return use([]);
+  return scan.source(await timeRangeOf(scan, session), (relation) =>
+    lendAll(rest, session, (others) => use([relation, ...others])),
+  );
+}
+
+async function timeRangeOf({ lower, upper }: Scan, { connection, inTurn }: Session): Promise<TimeRange> {
+  if (lower.length + upper.length === 0) return {};
+  const tightest = (pick: string, limits: string[]): string =>
+    `epoch_ms(${pick}(${["CAST(NULL AS TIMESTAMP)", ...limits].join(", ")}))`;
+  // With room to spare, since epoch_ms rounds and the range leaves out its end.
+  const reader = await inTurn(() =>
+    connection.runAndReadAll(`SELECT ${tightest("greatest", lower)} - 1, ${tightest("least", upper)} + 2`),
+  );
+  const [from, to] = reader.getRows()[0]!.map((millis) => (millis === null ? undefined : Number(millis)));
+  return { from, to };
+}
