@@ -22,7 +22,7 @@ export interface Call<Id extends OperationId = OperationId> {
    * died or met an outage before its reply was kept, so it should make its effect only once for each id.
    */
   actionId: string;
-  /** Aborts when the client leaves. */
+  /** Aborts when the client leaves. Made when it is first read, so a hot path should not read it early. */
   signal: AbortSignal;
   request: Request;
   requestMetrics: RequestMetrics;

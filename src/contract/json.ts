@@ -7,6 +7,8 @@ export type JsonPath = (string | number)[];
 export interface JsonLimits {
   nesting: number;
   values: number;
+  /** Refuse half of a surrogate pair, which would change without a word on its way to UTF-8. */
+  wholeCharacters?: boolean;
 }
 
 const SYNTAX_HINTS: Record<string, string> = {
@@ -46,6 +48,10 @@ export function parseJson(text: string, limits: JsonLimits = { nesting: Infinity
       throw new RequestError("PayloadTooLarge", `The JSON holds more than the limit of ${limits.values} values.`);
     }
     const parent = open.at(-1)!;
+    if (limits.wholeCharacters && typeof value === "string" && /\p{Surrogate}/u.test(value)) {
+      const target = dottedPath([...path, Array.isArray(parent) ? parent.length : key].slice(1));
+      throw badArgument({ message: "It holds half of a surrogate pair, which is not a character.", target });
+    }
     if (Array.isArray(parent)) return parent.push(value) - 1;
     // Assigning would not make a property named __proto__.
     Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });

@@ -58,7 +58,10 @@ export function validate<Name extends keyof Schemas>(name: Name, value: unknown)
 
 /** `validate` for JSON text, within the limits of a request. */
 export function validateJson<Name extends keyof Schemas>(name: Name, text: string): Schemas[Name] {
-  return validate(name, parseJson(text, { nesting: LIMITS.nesting, values: LIMITS.requestValues }));
+  return validate(
+    name,
+    parseJson(text, { nesting: LIMITS.nesting, values: LIMITS.requestValues, wholeCharacters: true }),
+  );
 }
 
 /** Checks an operation's query parameters, converting them and filling in their defaults in place. */

@@ -66,6 +66,17 @@ test("a key grants what it has or includes, and nothing else", async () => {
   expect(await statusWith(apiKey, "POST", "/apikeys", { name: "a", permissions: ["ReadRejects"] })).toBe(403);
 });
 
+test("a key is told what it may do, and whether a worker is running", async () => {
+  const { id, apiKey } = await makeKey(["ManageTables"]);
+  const caller = { id, name: "test", admin: false, permissions: ["ManageTables", "ViewTables"] };
+  expect(await service.as(apiKey).get("/status")).toMatchObject({ workers: 0, caller });
+  const worker = await service.startWorker();
+  await expect
+    .poll(() => service.get("/status"), { timeout: 20_000 })
+    .toMatchObject({ workers: 1, caller: { admin: true } });
+  await worker.kill();
+});
+
 test("lists come in pages", async () => {
   await service.post("/v1/projects", { name: "paged" });
   const paged = service.as(service.adminKey, "paged");

@@ -36,6 +36,7 @@ describe("a body that is not usable JSON", () => {
     ["two values", "{} {}", /more after the value/],
     ["a list", "[]", /must be an object, not an array/],
     ["other bytes than UTF-8", Buffer.from('{"type":"caf\xe9"}', "latin1"), /not UTF-8/],
+    ["text with half a character", '{"a": ["😀", "\\ud83d"]}', /^a\[1\]: .*surrogate/],
     ["deep nesting", "[".repeat(100_000), /limit of 128 levels/],
     ["cut gzip", gzipSync("{}").subarray(0, 15), /gzip/],
     ["gzip with a member after padding", Buffer.concat([gzipSync("{}"), Buffer.alloc(4), gzipSync("1")]), /gzip/],

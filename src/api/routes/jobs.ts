@@ -96,14 +96,14 @@ export const jobRoutes: Handlers = {
   },
 
   async getJobLogs(call) {
-    const { stores, query, signal } = call;
+    const { stores, query } = call;
     const { id } = await jobOf(call);
     const read = (): Promise<Schemas["Logs"]> => readLogs(stores, id, query.cursor, query.paginationLimit);
     const page = await read();
     if (page.logs.length > 0 || !query.waitSeconds) return page;
     const waiting = new AbortController();
     const timer = setTimeout(() => waiting.abort(), query.waitSeconds * 1000);
-    signal.addEventListener("abort", () => waiting.abort());
+    call.signal.addEventListener("abort", () => waiting.abort());
     const news = watchJob(stores, id, waiting.signal, () =>
       read().then((next) => (next.logs.length > 0 ? next : undefined)),
     );
