@@ -67,13 +67,13 @@ export async function startAllRoles(env: Environment, onStop: OnStop): Promise<R
 
 async function prepare(env: Environment): Promise<Setup> {
   const settings = readSettings(env);
-  const { storage, dataFolder, localRoots, logLevel } = settings;
+  const { storage, dataFolder, localRoots, logLevel, splitBytes } = settings;
   createDataFolder(dataFolder);
   const secretKey = await ensureKey("secret", env, settings);
   const problem = await checkSecretKey(openStorage(storage, dataFolder), secretKey);
   if (problem) throw new CommandError(problem);
   const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
-  return { settings, storeSettings: { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel } };
+  return { settings, storeSettings: { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel, splitBytes } };
 }
 
 /** Takes the data folder, and runs the private Redis in it unless there is another. */
