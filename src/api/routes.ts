@@ -7,6 +7,7 @@ import { projectRoutes } from "./routes/projects.js";
 import { queryRoutes } from "./routes/query.js";
 import { rejectRoutes } from "./routes/rejects.js";
 import { serviceRoutes } from "./routes/service.js";
+import { tableRoutes } from "./routes/tables.js";
 
 /** The handler of each operation in openapi.yaml. */
 export const HANDLERS: Handlers = {
@@ -18,4 +19,5 @@ export const HANDLERS: Handlers = {
   ...jobRoutes,
   ...rejectRoutes,
   ...queryRoutes,
+  ...tableRoutes,
 };

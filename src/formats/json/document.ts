@@ -56,7 +56,8 @@ export class JsonDocument implements Tokenizer {
       return this.#pass(sink, start, after);
     }
     sink.abandonRecord();
-    const end = endOfBroken(bytes, start, limit, this.state.indent ?? 0, ~after);
+    // A value that breaks at the very end of what has been read may only be incomplete.
+    const end = endOfBroken(bytes, start, limit, final || ~after < limit - 8 ? (this.state.indent ?? 0) : undefined);
     if (end === undefined && limit - start > LIMITS.recordBytes) {
       throw new FileError(
         `The JSON value that starts on line ${sink.line} does not end within ${LIMITS.recordBytes / 2 ** 20} MB, the limit for one record. If it wraps the records, load the array inside it.`,
@@ -87,25 +88,19 @@ export class JsonDocument implements Tokenizer {
 }
 
 /**
- * Where a broken value ends: where its brackets balance, or else before the next line that opens an object as far
- * indented as this one, so that a missing brace costs one record. Undefined if that lies beyond `limit`.
+ * Where a broken value ends: where its brackets balance, or else before the next line that opens an object at the given
+ * indent, so that a missing brace costs one record. Undefined if that lies beyond `limit`.
  */
-function endOfBroken(
-  bytes: Uint8Array,
-  start: number,
-  limit: number,
-  indent: number,
-  brokenAt: number,
-): number | undefined {
+function endOfBroken(bytes: Uint8Array, start: number, limit: number, indent?: number): number | undefined {
   let depth = 0;
   let inString = false;
   for (let position = start; position < limit; position++) {
     const byte = bytes[position]!;
     if (byte === LF) {
       inString = false;
-      const next = position + 1 + indent;
+      const next = position + 1 + (indent ?? limit);
       const opens = next < limit && bytes[next] === OPEN_BRACE && skipSpace(bytes, position + 1, LF) === next;
-      if (depth === 0 || (opens && brokenAt < limit - 8)) return position;
+      if (depth === 0 || opens) return position;
     } else if (inString) {
       if (byte === BACKSLASH && bytes[position + 1] !== LF) position++;
       else inString = byte !== QUOTE;
@@ -141,7 +136,7 @@ export function isDocument(head: Bytes, start: number, length: number, complete:
   if (bytes[second] !== OPEN_BRACE) return opensAlone;
   const arrayEnd = skipValue(head, first, -1, -1);
   if (arrayEnd >= 0) return isWholeFile(arrayEnd - 1);
-  const elementEnd = endOfBroken(bytes, second, length, length, 0);
+  const elementEnd = endOfBroken(bytes, second, length);
   if (elementEnd === undefined) return !complete || lineEnd < 0 || opensAlone;
   return bytes[skipSpace(bytes, elementEnd, -1)] !== OPEN_BRACE;
 }

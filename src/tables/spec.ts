@@ -1,0 +1,106 @@
+import { badArgument, RequestError, type Problem } from "../contract/errors.js";
+import type { Schemas } from "../contract/schemas.js";
+import { didYouMean } from "../contract/suggestions.js";
+import { TIME_COLUMN, toDeclaredType, toValueType } from "../contract/values.js";
+import { columnProblems, newDefinition, TIME, type Column, type TableDefinition } from "./definition.js";
+
+type TableSpec = Schemas["TableSpec"];
+
+/** The definition that a request describes. Throws a 400 with all that is wrong with it. */
+export function definitionOf(spec: TableSpec): TableDefinition {
+  const { name, type = "detail", schemaMode = "strict", schema = [], clusteringColumns = [], description } = spec;
+  const columns = schema.map(toColumn);
+  const names = columns.map((column) => column.name);
+  const implied = names.includes(TIME_COLUMN) ? [] : [TIME_COLUMN];
+  const problems: Problem[] = [
+    ...columnProblems([...implied, ...names], (index) => `schema[${index - implied.length}].name`),
+    ...schema.flatMap((column, index) => typeProblems(column, `schema[${index}]`)),
+    ...clusteringColumns.flatMap((column, index) =>
+      names.includes(column) || schemaMode === "flexible"
+        ? []
+        : [
+            {
+              target: `clusteringColumns[${index}]`,
+              message: `There is no column "${column}".${didYouMean(column, names)}`,
+            },
+          ],
+    ),
+  ];
+  if (type === "aggregate") problems.push({ target: "type", message: "Aggregate tables are not supported." });
+  if (problems.length > 0) throw badArgument(...problems);
+  return newDefinition(name, {
+    type,
+    schemaMode,
+    columns: [TIME, ...columns.filter((column) => column.name !== TIME_COLUMN)],
+    partitioningGranularity: spec.partitioningGranularity ?? "day",
+    clusteringColumns,
+    description,
+  });
+}
+
+function toColumn({ name, nullable = true, ...declared }: Schemas["Column"]): Column {
+  return { name, type: toValueType(declared), nullable };
+}
+
+function typeProblems({ name, dataType, precision = 38, scale = 9 }: Schemas["Column"], at: string): Problem[] {
+  if (name === TIME_COLUMN && dataType !== "timestamp")
+    return [{ target: `${at}.dataType`, message: "__time is always a timestamp." }];
+  const fits = dataType !== "decimal" || scale <= precision;
+  return fits
+    ? []
+    : [{ target: `${at}.scale`, message: `A scale of ${scale} does not fit a precision of ${precision}.` }];
+}
+
+/** What a PUT makes of a table. What the request leaves out stays as it is. */
+export function changedDefinition(current: TableDefinition, spec: TableSpec, hasRows: boolean): TableDefinition {
+  if (spec.name !== current.name)
+    throw badArgument({ target: "name", message: `A table keeps its name, "${current.name}".` });
+  if ((spec.version ?? current.version) !== current.version) {
+    const message = `The table is at version ${current.version}, not ${spec.version}. Read it again, and make your change to that.`;
+    throw new RequestError("StateConflict", message, "version");
+  }
+  const next = { ...definitionOf({ ...specOf(current), ...spec }), learned: current.learned };
+  const problems = hasRows ? misfits(current, next, spec) : [];
+  if (problems.length > 0) throw badArgument(...problems);
+  return next;
+}
+
+/** Why the rows that the table holds would not fit `next`. */
+function misfits(current: TableDefinition, next: TableDefinition, { schema = [] }: TableSpec): Problem[] {
+  const lost = current.columns.filter(({ name }) => !next.columns.some((column) => column.name === name));
+  const problems: Problem[] = lost.map(({ name }) => ({
+    target: "schema",
+    message: `The table has rows, so it must keep the column "${name}".`,
+  }));
+  for (const { name, type, nullable } of next.columns) {
+    const old = current.columns.find((column) => column.name === name) ?? { type, nullable: true };
+    const at = `schema[${schema.findIndex((column) => column.name === name)}]`;
+    if (old.type !== type)
+      problems.push({ target: `${at}.dataType`, message: `The table has rows, so "${name}" must stay ${old.type}.` });
+    if (old.nullable && !nullable)
+      problems.push({ target: `${at}.nullable`, message: `The table has rows that may leave "${name}" null.` });
+  }
+  return problems;
+}
+
+/** A definition as the API spells it. */
+export function specOf(
+  definition: TableDefinition,
+): TableSpec & Pick<Schemas["Table"], "type" | "schemaMode" | "schema" | "version"> {
+  const { name, type, schemaMode, columns, partitioningGranularity, clusteringColumns, description, version } =
+    definition;
+  return {
+    name,
+    type,
+    schemaMode,
+    schema: columns.map((column) => ({
+      name: column.name,
+      ...toDeclaredType(column.type),
+      ...(!column.nullable && column.name !== TIME_COLUMN && { nullable: false }),
+    })),
+    partitioningGranularity: partitioningGranularity as Schemas["Granularity"],
+    clusteringColumns,
+    description,
+    version,
+  };
+}
