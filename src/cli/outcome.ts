@@ -6,7 +6,7 @@ import type { Session } from "./session.js";
 import { counted, note, print, progressBar, showProgress } from "./terminal.js";
 import { printJson } from "./values.js";
 
-const TOP_CAUSES = 5;
+const TOP_CAUSES = 8;
 const WORKER_CHECK_MS = 5000;
 
 /** These log entries say what the reject causes say. */
