@@ -32,7 +32,8 @@ function failureCases(work: Work, expression: Expression, place: Place, valueOnT
     value: guard(work, expression, value),
     rule: { ...fieldPlace(work, fieldName), ...place, code, message },
   });
-  const threw = { when: `TRY((${expression.sql}) IS NULL) IS NULL`, value: valueOnThrow };
+  // Even a null has a hash, and DuckDB cannot answer for one from statistics without evaluating the expression.
+  const threw = { when: `TRY(hash(${expression.sql})) IS NULL`, value: valueOnThrow };
   const cases = expression.failures.map(caseOf);
   return work.guarded && expression.mayThrow
     ? [{ ...threw, rule: { ...place, code: "OutOfRange", message: OVERFLOW } }, ...cases]
