@@ -28,6 +28,11 @@ async function compare(workload: Workload, format: Format, options: RunOptions):
     for (const { loader, loads } of entries) {
       const load = await loader.load();
       const outcome = await audit(workload, dataset, load.parquet);
+      // A bad record may take its neighbour with it. A greater loss means that a peer is set up wrongly.
+      assert(
+        outcome.goodRecordsLost <= dataset.badRecords,
+        `${loader.name} lost ${outcome.goodRecordsLost} good records`,
+      );
       if (loader === ours) {
         assert.deepEqual(
           { ...outcome, kept: load.kept },

@@ -1,9 +1,10 @@
 import type { Schemas } from "../client/client.js";
+import { counted } from "../contract/counts.js";
 import { bad } from "../contract/tally.js";
 import { EXIT } from "./exit.js";
 import { causeLines, tallyLines } from "./reports.js";
 import type { Session } from "./session.js";
-import { counted, note, print, progressBar, showProgress } from "./terminal.js";
+import { note, print, progressBar, showProgress } from "./terminal.js";
 import { printJson } from "./values.js";
 
 const TOP_CAUSES = 8;

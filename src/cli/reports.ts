@@ -1,7 +1,8 @@
+import { grouped } from "../contract/counts.js";
 import type { Schemas } from "../contract/schemas.js";
 import { accepted } from "../contract/tally.js";
 import { tableLines } from "./columns.js";
-import { grouped, shortened } from "./terminal.js";
+import { shortened } from "./terminal.js";
 import { cellText } from "./values.js";
 
 const PREVIEWED = 10;

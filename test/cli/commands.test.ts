@@ -187,3 +187,12 @@ test("a thin command loads none of the service's modules", async () => {
   expect(stderr).toContain("commands/jobs.js");
   expect(stderr).not.toMatch(/node_modules\/(express|ioredis|bullmq|@duckdb|ajv)/);
 });
+
+test("the local admin key is sent only to an address that is plainly this machine's", async () => {
+  const withoutKey = (url) =>
+    tallyhouse(["jobs"], { cwd, env: { TALLYHOUSE_URL: url, TALLYHOUSE_ADMIN_KEY: service.adminKey } }).done;
+  expect((await withoutKey(service.url)).code).toBe(0);
+  // The same service, under an address that does not say so.
+  const refused = await withoutKey(service.url.replace("127.0.0.1", "[::ffff:127.0.0.1]"));
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("Set TALLYHOUSE_API_KEY") });
+});

@@ -1,10 +1,11 @@
 import type { Schemas } from "../../client/client.js";
+import { grouped } from "../../contract/counts.js";
 import { accepted } from "../../contract/tally.js";
 import { tableLines } from "../columns.js";
 import { badUsage, EXIT } from "../exit.js";
 import { exitCodeOf, readOutcome, runJob } from "../outcome.js";
 import type { Session } from "../session.js";
-import { grouped, note, print } from "../terminal.js";
+import { note, print } from "../terminal.js";
 import { printJson } from "../values.js";
 
 interface Output {

@@ -1,4 +1,5 @@
 import type { Schemas } from "../../client/client.js";
+import { counted } from "../../contract/counts.js";
 import { accepted } from "../../contract/tally.js";
 import { badUsage, EXIT } from "../exit.js";
 import { splitFileName, tableNameFor } from "../file-names.js";
@@ -6,7 +7,7 @@ import { exitCodeOf, printOutcome, readOutcome, runJob, type Outcome } from "../
 import { previewLines } from "../reports.js";
 import type { Session } from "../session.js";
 import { readSpecFile } from "../spec-file.js";
-import { counted, note, print } from "../terminal.js";
+import { note, print } from "../terminal.js";
 import { checkFiles, ensureUploaded } from "../uploads.js";
 import { printJson } from "../values.js";
 

@@ -2,10 +2,11 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { Schemas } from "../../client/client.js";
+import { counted } from "../../contract/counts.js";
 import { parseTrustedJson } from "../../contract/json.js";
 import { columnLayout } from "../columns.js";
 import type { Session } from "../session.js";
-import { copyToOutput, counted, note, print } from "../terminal.js";
+import { copyToOutput, note, print } from "../terminal.js";
 import { cellText } from "../values.js";
 
 /** The columns are fitted to this many rows, and a longer result is printed as it arrives. */

@@ -1,10 +1,11 @@
+import { counted } from "../../contract/counts.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { accepted, bad, type Tally } from "../../contract/tally.js";
 import { CauseCounter, type CauseCount } from "../pipeline/causes.js";
 import { compileTransform } from "../pipeline/transform.js";
 import { failure, type Conclusion } from "../receipt.js";
 import { fieldNotes } from "../report/field-notes.js";
-import { causeNotes, counted, describeCause, mostCommonFirst, type Note } from "../report/notes.js";
+import { causeNotes, describeCause, mostCommonFirst, type Note } from "../report/notes.js";
 import { basesOf } from "./positions.js";
 import type { BatchPlan } from "./plan.js";
 import { tallyOfSplits, type SplitResult } from "./split-result.js";

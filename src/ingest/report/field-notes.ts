@@ -1,9 +1,10 @@
+import { counted } from "../../contract/counts.js";
 import { didYouMean } from "../../contract/suggestions.js";
 import { TIME_COLUMN } from "../../contract/values.js";
 import type { Sample } from "../../formats/format.js";
 import type { Transform } from "../pipeline/transform.js";
 import { LOAD_TIME, type Recipe } from "../spec/recipe.js";
-import { counted, listed, type Note } from "./notes.js";
+import { listed, type Note } from "./notes.js";
 
 /** What reading has shown about the source's fields and the table's columns, by name. */
 export interface FieldFacts {

@@ -1,3 +1,4 @@
+import { counted } from "../../contract/counts.js";
 import type { Schemas } from "../../contract/schemas.js";
 import type { CauseCount } from "../pipeline/causes.js";
 
@@ -6,10 +7,6 @@ export type Note = Omit<Schemas["LogEntry"], "timestamp">;
 
 const MOST_CAUSES = 50;
 const MOST_NAMES = 10;
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 export function listed(names: string[]): string {
   const shown = names.slice(0, MOST_NAMES).map((name) => `"${name.slice(0, 100)}"`);

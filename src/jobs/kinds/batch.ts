@@ -1,3 +1,4 @@
+import { counted } from "../../contract/counts.js";
 import type { Stores } from "../../catalog/stores.js";
 import { acceptBatch } from "../../ingest/batch/accept.js";
 import { commitBatch } from "../../ingest/batch/commit-batch.js";
@@ -6,7 +7,6 @@ import { loadSplit } from "../../ingest/batch/load-split.js";
 import { planBatch, type BatchGiven, type BatchPlan, type BatchSpec } from "../../ingest/batch/plan.js";
 import { settleSplits } from "../../ingest/batch/settle.js";
 import { tallyOfSplits, type SplitResult } from "../../ingest/batch/split-result.js";
-import { counted } from "../../ingest/report/notes.js";
 import type { Receipt } from "../../tables/change.js";
 import { enqueue } from "../queue.js";
 import { UNBLOCKED } from "../states.js";
