@@ -5,6 +5,7 @@ import type { Stores } from "../catalog/stores.js";
 import { badArgument, RequestError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import type { Schemas } from "../contract/schemas.js";
+import { literal } from "../engine/quoting.js";
 import { compileQuery, withScans, type CompiledQuery } from "../sql/compile-query.js";
 import type { Scan } from "../sql/select/relation.js";
 import type { TimeRange } from "../tables/stats.js";
@@ -12,6 +13,7 @@ import { admit, type InTurn } from "./admission.js";
 import { projectCatalog, type Authorize, type Lender } from "./catalog.js";
 import { explainFailure } from "./failures.js";
 import { FORMATS, type ResultFormat } from "./formats.js";
+import { rowBytes } from "./row-bytes.js";
 
 export interface QueryOptions {
   authorize: Authorize;
@@ -24,11 +26,11 @@ interface Session {
   connection: DuckDBConnection;
   inTurn: InTurn;
   /** Resolves when the reader has room for more. */
-  write(text: string): Promise<void>;
+  write(bytes: Buffer): Promise<void>;
 }
 
 // Nothing is sent until there is this much, so most failures still get a proper error reply.
-const PIECE_LENGTH = 256 * 1024;
+const PIECE_BYTES = 256 * 1024;
 
 /** Compiles a query, and runs it as its chunks are read. */
 export async function runQuery(
@@ -68,8 +70,8 @@ async function* produce(
   });
   const timer = setTimeout(() => ending.abort(late), seconds * 1000);
   const output = new PassThrough();
-  const write = async (text: string): Promise<void> => {
-    if (!output.write(text)) await once(output, "drain", { signal: stop });
+  const write = async (bytes: Buffer): Promise<void> => {
+    if (!output.write(bytes)) await once(output, "drain", { signal: stop });
   };
   work(write, stop).then(
     () => output.end(),
@@ -91,21 +93,21 @@ async function answer(
 ): Promise<void> {
   const { connection, inTurn, write } = session;
   const values = columns.map((column, i) => ({ ...column, sql: `c${i}` }));
-  let [pending, rows] = ["", 0];
-  const copy = async (select: string): Promise<void> => {
-    const result = await inTurn(() => connection.stream(select));
+  const pending: Buffer[] = [];
+  let [pendingBytes, rows] = [0, 0];
+  const copy = async (row: string, from = ""): Promise<void> => {
+    const result = await inTurn(() => connection.stream(`SELECT concat(${literal(format.between)}, ${row})${from}`));
     for (let chunk; (chunk = await inTurn(() => result.fetchChunk()))?.rowCount; rows += chunk.rowCount) {
-      pending += (rows ? format.between : format.open) + chunk.getColumnValues(0).join(format.between);
-      if (pending.length < PIECE_LENGTH) continue;
-      await write(pending);
-      pending = "";
+      const bytes = rowBytes(chunk);
+      pending.push(...(rows ? [bytes] : [Buffer.from(format.open), bytes.subarray(format.between.length)]));
+      if ((pendingBytes += bytes.length) < PIECE_BYTES) continue;
+      await write(Buffer.concat(pending.splice(0)));
+      pendingBytes = 0;
     }
   };
-  if (header) await copy(`SELECT ${format.row(format.header(columns))}`);
-  await lendAll(scans, session, (relations) =>
-    copy(`SELECT ${format.row(values)} FROM (${withScans(sql, scans, relations)})`),
-  );
-  await write(pending + (rows ? format.close : format.empty));
+  if (header) await copy(format.row(format.header(columns)));
+  await lendAll(scans, session, (relations) => copy(format.row(values), ` FROM (${withScans(sql, scans, relations)})`));
+  await write(Buffer.concat([...pending, Buffer.from(rows ? format.close : format.empty)]));
 }
 
 async function lendAll(

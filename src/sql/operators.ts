@@ -8,9 +8,12 @@ import {
   type SqlBase,
   type SqlComparison,
 } from "druid-query-toolkit";
+import { literal } from "../engine/quoting.js";
+import { engineType } from "../engine/types.js";
 import { calculate, type Arithmetic } from "./arithmetic.js";
 import type { Context, Descend } from "./context.js";
 import { derive, plain } from "./expression.js";
+import { holdsSubquery, named } from "./fragments.js";
 import { intervalOf } from "./literals.js";
 import { between, compare, not } from "./logic.js";
 import { coerce, condition, constant, unify, type Operand } from "./operand.js";
@@ -19,6 +22,7 @@ import { shiftTime } from "./time/periods.js";
 import { apply } from "./values/step.js";
 
 const MAX_CHAIN = 256;
+const LONG_LIST = 100;
 
 interface Link {
   operator: string;
@@ -111,20 +115,28 @@ function is(value: Operand, rhs: SqlBase): Operand {
 
 function among(value: Operand, rhs: SqlBase, descend: Descend, context: Context): Operand {
   if (rhs instanceof SqlRecord) {
-    const all = unify([value, ...(rhs.expressions?.values ?? []).map((item) => descend(item))], "IN", "compare");
-    if (all.length === 1) refuse("IN needs at least one value.");
-    return derive(
-      `(${all[0]!.sql} IN (${all
-        .slice(1)
-        .map(({ sql }) => sql)
-        .join(", ")}))`,
-      "boolean",
-      all,
-    );
+    const [subject, ...items] = unify(
+      [value, ...(rhs.expressions?.values ?? []).map((item) => descend(item))],
+      "IN",
+      "compare",
+    ) as [Operand, ...Operand[]];
+    if (items.length === 0) refuse("IN needs at least one value.");
+    const packed = context.subquery && items.length > LONG_LIST && items.every((item) => item.constant !== undefined);
+    const list = packed ? unpacking(items) : items.map(({ sql }) => sql).join(", ");
+    const test = (x: string): string => `(${x} IN (${list}))`;
+    // DuckDB copies the subject for each item of a short list, which doubles at each level of nesting.
+    const nested = subject.sql.includes(" IN (") && !holdsSubquery(test(""));
+    return derive(nested ? named([subject.sql], test) : test(subject.sql), "boolean", [subject, ...items]);
   }
   const query = context.subquery?.(rhs) ?? refuse("A subquery cannot be used here.");
   const [left, item] = unify([value, plain("_item", query.type)], "IN", "compare") as [Operand, Operand];
   return derive(`(${left.sql} IN (SELECT ${item.sql} FROM ${query.sql} AS _in(_item)))`, "boolean", [left]);
+}
+
+/** DuckDB plans thousands of literals slowly, and one text that holds them all at once. */
+function unpacking(items: Operand[]): string {
+  const texts = literal(JSON.stringify(items.map((item) => item.constant)));
+  return `SELECT CAST(unnest(from_json(${texts}, '["VARCHAR"]')) AS ${engineType(items[0]!.type)})`;
 }
 
 function like(value: Operand, rhs: SqlBase, descend: Descend): Operand {

@@ -58,7 +58,15 @@ const call = new Script("work()");
 
 // The parser backtracks, so a mistake inside nested calls doubles its time at each level. Only a timeout can stop it.
 function within<T>(milliseconds: number, work: () => T): T {
-  return call.runInContext(createContext({ work }), { timeout: Math.ceil(milliseconds) }) as T;
+  for (const start = process.cpuUsage(); ;) {
+    try {
+      return call.runInContext(createContext({ work }), { timeout: Math.ceil(milliseconds) }) as T;
+    } catch (error) {
+      // A process that was paused, or starved by others, has not had its time yet.
+      const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+      if (!timedOut || process.cpuUsage(start).user / 1000 > milliseconds / 2) throw error;
+    }
+  }
 }
 
 function explain(error: unknown, text: string, words: string[]): string {

@@ -82,6 +82,11 @@ test.each([
   );
 });
 
+test("a long list of values is matched exactly", async () => {
+  const list = Array.from({ length: 20_000 }, (_, i) => i * 20);
+  expect(await service.query(`SELECT COUNT(*) AS n FROM numbers WHERE n IN (${list}, NULL)`)).toEqual([{ n: 15_000 }]);
+});
+
 test("text in CSV stays text", async () => {
   const { text } = await post("SELECT 'a\"\nb', '=1+1', '-5', -5, '', NULL, ARRAY['x']", { resultFormat: "csv" });
   expect(parse(text)).toEqual([['a"\nb', "'=1+1", "-5", "-5", "", "", '["x"]']]);
@@ -162,6 +167,17 @@ test("a large result arrives whole and in order", async () => {
   const rows = (await (await raw("SELECT n FROM numbers ORDER BY n DESC")).json()) as { n: number }[];
   expect(rows.length).toBe(300_000);
   expect(rows.every(({ n }, i) => n === 299_999 - i)).toBe(true);
+});
+
+test("rows of any length arrive byte for byte", async () => {
+  const query =
+    "SELECT REPEAT('é', MOD(n * n, 23) + CASE WHEN MOD(n, 997) = 0 THEN 50000 ELSE 0 END) || n FROM numbers WHERE n < 9000";
+  const lines = Array.from({ length: 9000 }, (_, n) => `${"é".repeat(((n * n) % 23) + (n % 997 ? 0 : 50_000))}${n}\n`);
+  expect((await post(query, { resultFormat: "csv" })).text === lines.join("")).toBe(true);
+  expect((await post("SELECT 'the same in each row' FROM orders", { resultFormat: "csv" })).text).toBe(
+    "the same in each row\n".repeat(3),
+  );
+  expect((await post("SELECT 1 WHERE FALSE", { resultFormat: "csv" })).text).toBe("");
 });
 
 test("a failure after the first byte breaks the reply", async () => {

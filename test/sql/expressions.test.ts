@@ -120,12 +120,13 @@ test("a condition must be boolean", () => {
 
 test.each([
   ["LPAD(", ", 1)"],
+  ["CASE WHEN ", " IN ('1', '2') THEN '1' END", 127],
   ["NULLIF(", ", 'a')"],
   ["COALESCE(", ", 'a')"],
   ["CASE ", " WHEN '1' THEN '1' WHEN '2' THEN '2' END"],
   ["REGEXP_EXTRACT(", ", '.')"],
-])("%s nested to the limit stays small, and runs", async (open, close) => {
-  const expression = compileExpression(`${open.repeat(128)}x${close.repeat(128)}`, scope);
+])("%s nested to the limit stays small, and runs", async (open, close, levels = 128) => {
+  const expression = compileExpression(`${open.repeat(levels)}x${close.repeat(levels)}`, scope);
   expect(expression.sql.length).toBeLessThan(100_000);
   expect((await evaluate({ ...expression, failures: [] }, ["1"]))[0].value).toBe("1");
 });

@@ -4,7 +4,7 @@ import { derive } from "../expression.js";
 import { joined, onlyIf, share } from "../fragments.js";
 import { coerce, type Operand } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
-import { enginePath, jsonAt, type JsonPath } from "../values/json-text.js";
+import { enginePath, jsonAt, opening, type JsonPath } from "../values/json-text.js";
 import { apply } from "../values/step.js";
 import { isArray } from "../values/types.js";
 import { asJson } from "../values/writing.js";
@@ -31,8 +31,9 @@ function readPath({ constant }: Operand): JsonPath {
 /** The JSON at a path, unless it begins with one of `unwanted`. JSON null is null. */
 function query(json: Operand, path: Operand, unwanted: string): Operand {
   const steps = readPath(path);
+  const kinds = ["n", ...unwanted].map((character) => character.charCodeAt(0)).join(", ");
   const sql = (x: string): string =>
-    share([jsonAt(x, steps)], (found) => onlyIf(String.raw`NOT regexp_matches(${found}, '^\s*[n${unwanted}]')`, found));
+    share([jsonAt(x, steps)], (found) => onlyIf(`${opening(found)} NOT IN (${kinds})`, found));
   return apply({ type: "json", sql, faults: [brokenEscape] }, json);
 }
 

@@ -31,11 +31,15 @@ export function jsonElements(json: string): string {
   return exactly(json, elements, (list) => `list_transform(${list}, lambda _j: ${unmark("_j")})`, "VARCHAR[]");
 }
 
+/** SQL for the first character of a JSON text, as a number. It tells what kind of value that is. */
+export function opening(json: string): string {
+  return `CASE WHEN ascii(${json}) > 32 THEN ascii(${json}) ELSE ascii(ltrim(${json}, ${literal(" \t\r\n")})) END`;
+}
+
 /** A JSON string's contents, null for JSON null, and the text of anything else. */
 export function jsonContents(json: string): string {
   return share([json], (j) => {
-    const first = `left(ltrim(${j}, ${literal(" \t\r\n")}), 1)`;
-    return `CASE ${first} WHEN '"' THEN TRY(json_extract_string(${j}, '$')) WHEN 'n' THEN NULL ELSE ${j} END`;
+    return `CASE ${opening(j)} WHEN ascii('"') THEN TRY(json_extract_string(${j}, '$')) WHEN ascii('n') THEN NULL ELSE ${j} END`;
   });
 }
 

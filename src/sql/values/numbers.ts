@@ -28,10 +28,12 @@ export function numberFromText(type: NumberType): Step {
   if (type !== "long") {
     return { type, sql, faults: [notANumber, tooLarge(type, (x) => `(${matches(x, NUMBER)} AND ${sql(x)} IS NULL)`)] };
   }
-  const huge = (x: string): string => `(${matches(x, NUMBER)} AND abs(TRY_CAST(${x} AS DOUBLE)) >= 2 ^ 63)`;
+  // A double cannot tell the largest longs from 2^63. DuckDB's cast can, however it rounds.
+  const huge = (x: string): string =>
+    `(${matches(x, NUMBER)} AND abs(TRY_CAST(${x} AS DOUBLE)) >= 2 ^ 63 AND TRY_CAST(${x} AS BIGINT) IS NULL)`;
   const faults = [
-    invalid(NOT_WHOLE, (x) => `(${x} <> '' AND NOT ${huge(x)} AND ${sql(x)} IS NULL)`),
-    tooLarge(type, (x) => `(${huge(x)} AND ${sql(x)} IS NULL)`),
+    invalid(NOT_WHOLE, (x) => `(${x} <> '' AND ${sql(x)} IS NULL AND NOT ${huge(x)})`),
+    tooLarge(type, huge),
   ];
   return { type, sql, faults };
 }

@@ -13,10 +13,7 @@ export function asText(sql: string, type: ValueType): string {
       const iso = (fraction: string): string => `strftime(${x}, '%Y-%m-%dT%H:%M:%S.${fraction}Z')`;
       return `CASE WHEN epoch_us(${x}) % 1000 = 0 THEN ${iso("%g")} ELSE ${iso("%f")} END`;
     }
-    if (isFloating(type)) {
-      const special = `WHEN isnan(${x}) THEN 'NaN' WHEN ${x} > 0 THEN 'Infinity' WHEN ${x} < 0 THEN '-Infinity'`;
-      return `CASE WHEN isfinite(${x}) THEN ${text} ${special} END`;
-    }
+    if (isFloating(type)) return `CASE WHEN isfinite(${x}) THEN ${text} ELSE ${nonFinite(x)} END`;
     // DuckDB leaves out the zero before the point where the type has no room for a digit there.
     return isExact(type) && digitsOf(type).whole === 0 ? `replace(${text}, '.', '0.')` : text;
   });
@@ -29,7 +26,7 @@ export function asJson(sql: string, type: ValueType): string {
   if (isFloating(type)) {
     return share(
       [sql],
-      (x) => `CASE WHEN isfinite(${x}) THEN CAST(${x} AS VARCHAR) ELSE '"' || ${asText(x, type)} || '"' END`,
+      (x) => `CASE WHEN isfinite(${x}) THEN CAST(${x} AS VARCHAR) ELSE '"' || ${nonFinite(x)} || '"' END`,
     );
   }
   if (!isArray(type)) return asText(sql, type);
@@ -37,6 +34,11 @@ export function asJson(sql: string, type: ValueType): string {
     const elements = `list_transform(${x}, lambda _e: coalesce(${asJson("_e", elementOf(type))}, 'null'))`;
     return onlyIf(`${x} IS NOT NULL`, `concat('[', ${joinList(elements, "','")}, ']')`);
   });
+}
+
+/** NaN, Infinity or -Infinity. */
+function nonFinite(sql: string): string {
+  return `CAST(to_json(${sql}) AS VARCHAR)`;
 }
 
 /** Null for an empty list. */
