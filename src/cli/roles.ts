@@ -1,7 +1,9 @@
 import { checkSecretKey } from "../catalog/encryption.js";
 import type { StoreSettings } from "../catalog/stores.js";
+import { Outage } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
-import { openStorage } from "../storage/open.js";
+import { checkStorage, openStorage } from "../storage/open.js";
+import type { Storage } from "../storage/storage.js";
 import { startChild, type Child } from "./child.js";
 import { MAIN_SCRIPT } from "./command-line.js";
 import { claimDataFolder, createDataFolder, type FolderClaim } from "./data-folder.js";
@@ -70,10 +72,19 @@ async function prepare(env: Environment): Promise<Setup> {
   const { storage, dataFolder, localRoots, logLevel, splitBytes } = settings;
   createDataFolder(dataFolder);
   const secretKey = await ensureKey("secret", env, settings);
-  const problem = await checkSecretKey(openStorage(storage, dataFolder), secretKey);
+  const problem = await storageProblem(openStorage(storage, dataFolder), secretKey);
   if (problem) throw new CommandError(problem);
   const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
   return { settings, storeSettings: { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel, splitBytes } };
+}
+
+async function storageProblem(storage: Storage, secretKey: string): Promise<string | undefined> {
+  try {
+    return (await checkStorage(storage)) ?? (await checkSecretKey(storage, secretKey));
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    return `${error.message} Check TALLYHOUSE_STORAGE and, for S3, the AWS_* settings.`;
+  }
 }
 
 /** Takes the data folder, and runs the private Redis in it unless there is another. */

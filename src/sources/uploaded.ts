@@ -24,17 +24,7 @@ export const UPLOADED: BatchSource<Schemas["UploadedSource"], string> = {
     return uploads.map((upload) => pin(upload, formatSettings));
   },
 
-  open({ stores }, { ref }, start) {
-    let position = start;
-    return {
-      async read(target) {
-        const count = await stores.storage.readInto(ref, target, position);
-        position += count;
-        return count;
-      },
-      async close() {},
-    };
-  },
+  open: ({ stores }, { ref }, start) => stores.storage.open(ref, start),
 };
 
 function pin(

@@ -51,7 +51,10 @@ export class Scratch {
     for (const name of await readdir(this.folder)) {
       const path = join(this.folder, name);
       const found = await unlessMissing(stat(path));
-      if (found && found.mtime < before) await rm(path, { recursive: true, force: true });
+      if (!found || found.mtime >= before) continue;
+      // An empty folder may be where a running engine spills, and it would not make that folder again.
+      if (!found.isDirectory() || (await unlessMissing(readdir(path)))?.length)
+        await rm(path, { recursive: true, force: true });
     }
   }
 }

@@ -1,13 +1,10 @@
-import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { createReadStream } from "node:fs";
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { FileError } from "../contract/errors.js";
-import { asDiskOutage, errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
+import { errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
 import { checkedFolder, checkedKey } from "./keys.js";
-import { goneMessage, type Storage, type StoredObject } from "./storage.js";
-
-const STREAM_CHUNK_BYTES = 1024 * 1024;
+import { goneMessage, type ObjectReader, type Storage, type StoredObject } from "./storage.js";
 
 /** Storage in a local folder. Every file is written and synced under a scratch name, and only then given its key. */
 export class FolderStorage implements Storage {
@@ -28,24 +25,21 @@ export class FolderStorage implements Storage {
     return unlessMissing(readFile(this.location(key)));
   }
 
-  async readInto(key: string, target: Uint8Array, position: number): Promise<number> {
-    const file = await unlessMissing(open(this.location(key)));
-    if (!file) throw new FileError(goneMessage(key));
-    try {
-      let filled = 0;
-      while (filled < target.length) {
-        const { bytesRead } = await onDisk(() => file.read(target, filled, target.length - filled, position + filled));
-        if (bytesRead === 0) break;
-        filled += bytesRead;
-      }
-      return filled;
-    } finally {
-      await file.close();
-    }
-  }
-
-  stream(key: string): Readable {
-    return Readable.from(chunks(this.location(key), key), { objectMode: false });
+  open(key: string, start: number): ObjectReader {
+    let file: FileHandle | undefined;
+    let position = start;
+    return {
+      read: async (target) => {
+        const handle = (file ??= await unlessMissing(open(this.location(key))));
+        if (!handle) throw new FileError(goneMessage(key));
+        let filled = 0;
+        for (let count = -1; count !== 0 && filled < target.length; filled += count, position += count) {
+          count = (await onDisk(() => handle.read(target, filled, target.length - filled, position))).bytesRead;
+        }
+        return filled;
+      },
+      close: async () => file?.close(),
+    };
   }
 
   async write(key: string, content: Uint8Array | Readable): Promise<void> {
@@ -120,14 +114,6 @@ export class FolderStorage implements Storage {
 }
 
 type GiveName = (from: string, to: string) => Promise<void>;
-
-async function* chunks(path: string, key: string): AsyncIterable<Buffer> {
-  try {
-    yield* createReadStream(path, { highWaterMark: STREAM_CHUNK_BYTES });
-  } catch (error) {
-    throw errorCode(error) === "ENOENT" ? new FileError(goneMessage(key)) : asDiskOutage(error);
-  }
-}
 
 /** A name lasts only once the folder that holds it is synced, and that goes for the names of new folders too. */
 async function place(from: string, to: string, give: GiveName): Promise<void> {

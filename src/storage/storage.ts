@@ -6,6 +6,12 @@ export interface StoredObject {
   modified: Date;
 }
 
+export interface ObjectReader {
+  /** Reads on until `target` is full or the object ends, and gives the count. `FileError` if the object is gone. */
+  read(target: Uint8Array): Promise<number>;
+  close(): Promise<void>;
+}
+
 /**
  * Where everything lasting is kept: a folder, or a bucket. Keys are `/`-separated paths that the service makes up from
  * ids, never from users' names. Whatever a method writes is whole and durable once it resolves, and invisible until
@@ -18,11 +24,8 @@ export interface Storage {
   /** The whole of a small object, or undefined if there is none. */
   read(key: string): Promise<Buffer | undefined>;
 
-  /** Reads from `position` until `target` is full or the object ends, and gives the count. `FileError` if it is gone. */
-  readInto(key: string, target: Uint8Array, position: number): Promise<number>;
-
-  /** An object of any size, from its start. The stream fails with `FileError` if it is gone. */
-  stream(key: string): Readable;
+  /** Reads an object of any size, which must be one that never changes, from `start` on. */
+  open(key: string, start: number): ObjectReader;
 
   write(key: string, content: Uint8Array | Readable): Promise<void>;
 
@@ -44,7 +47,7 @@ export interface Storage {
   /** A fresh local path. The caller publishes or deletes the file; what a killed process leaves is swept later. */
   scratchPath(): string;
 
-  /** Deletes the scratch files that were last written before that time. */
+  /** Deletes the scratch files that were last written, and the local copies that were last used, before that time. */
   sweepScratch(before: Date): Promise<void>;
 
   /** Moves a finished scratch file to `key`. */
