@@ -9,6 +9,8 @@ export default defineConfig({
     exclude: Object.entries(OPTIONAL).flatMap(([folder, setting]) => (process.env[setting] ? [] : `test/${folder}/**`)),
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/hooks.ts",
+    // The default leaves one core idle, which on two cores doubles the time.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },
