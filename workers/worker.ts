@@ -1,5 +1,6 @@
 import { openStores, type StoreSettings } from "../src/catalog/stores.js";
 import { SWEEP_EVERY_MS, sweepJobs } from "../src/jobs/sweep.js";
+import { startForwarding } from "./forwarding.js";
 import { repeat } from "./repeat.js";
 import { startStepWorker } from "./steps.js";
 
@@ -8,6 +9,7 @@ export async function startWorker(settings: StoreSettings): Promise<{ close(): P
   const stores = openStores(settings);
   const parts = [
     await startStepWorker(stores),
+    startForwarding(stores),
     repeat(stores.log, "sweep jobs", SWEEP_EVERY_MS, () => sweepJobs(stores)),
   ];
   return {

@@ -8,8 +8,13 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
+/** A path as a literal that DuckDB's readers do not take for a pattern. */
+export function filePath(path: string): string {
+  return literal(path.replace(/[*?[]/g, "[$&]"));
+}
+
 /** Reads exactly these local files: their paths are neither patterns nor Hive partitions. */
 export function parquetScan(paths: string[], options = ""): string {
-  const files = paths.map((path) => literal(path.replace(/[*?[]/g, "[$&]")));
+  const files = paths.map(filePath);
   return `read_parquet([${files.join(", ")}], hive_partitioning = false${options && `, ${options}`})`;
 }

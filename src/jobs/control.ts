@@ -2,8 +2,8 @@ import type { Stores } from "../catalog/stores.js";
 import { badArgument, RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import type { Conclusion } from "../ingest/receipt.js";
+import { acceptSpec, holdConnectionsOf } from "./create.js";
 import { cutShort } from "./ending.js";
-import { kindOf } from "./kinds/kinds.js";
 import { enqueueOrLeave } from "./queue.js";
 import { restarted } from "./states.js";
 import { readDocuments, updateJob } from "./store/jobs.js";
@@ -41,6 +41,7 @@ export async function changeStatus(
 async function restart(stores: Stores, job: JobRecord, limit: number | null | undefined): Promise<void> {
   if (job.executionStatus !== "failed") throw conflict(job, "Only a failed job can be restarted.");
   const { spec } = await readDocuments(stores, job.id, "spec");
+  await holdConnectionsOf(stores, job.table.project, job.id, spec, job.connectionName);
   const documents = limit === undefined ? {} : { spec: { ...spec, maxParseExceptions: limit ?? undefined } };
   const next = await updateJob(stores, job.id, (current) => {
     const change = restarted(current);
@@ -65,7 +66,7 @@ export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas[
   });
   if ("target" in spec && spec.target.tableName !== job.table.name) throw otherTable;
 
-  const { given, table, ...record } = await kindOf(spec.type).accept(stores, job.table.project, spec, job.id);
+  const { given, table, ...record } = await acceptSpec(stores, job.table.project, spec, job.id);
   if (table.id !== job.table.id) throw otherTable;
   await updateJob(stores, job.id, (current) => {
     requireStopped(current);

@@ -1,6 +1,8 @@
+import { holdConnections } from "../catalog/connections.js";
 import type { Stores } from "../catalog/stores.js";
 import type { Schemas } from "../contract/schemas.js";
 import { emptyTally } from "../contract/tally.js";
+import { checkTargets, targetsOf } from "../ingest/forwarding/targets.js";
 import type { Acceptance } from "./kinds/kind.js";
 import { kindOf } from "./kinds/kinds.js";
 import { enqueueOrLeave } from "./queue.js";
@@ -16,8 +18,36 @@ export interface Posting {
 }
 
 export async function createJob(stores: Stores, posting: Posting, spec: Schemas["JobSpec"]): Promise<JobRecord> {
-  const acceptance = await kindOf(spec.type).accept(stores, posting.project, spec, posting.id);
-  return queueAccepted(stores, posting, spec, acceptance);
+  return queueAccepted(stores, posting, spec, await acceptSpec(stores, posting.project, spec, posting.id));
+}
+
+/** Throws a 400, or makes ready all that the job with this id needs in order to run this spec. */
+export async function acceptSpec(
+  stores: Stores,
+  project: string,
+  spec: Schemas["JobSpec"],
+  id: string,
+): Promise<Acceptance> {
+  await checkTargets({ stores, project }, spec);
+  const acceptance = await kindOf(spec.type).accept(stores, project, spec, id);
+  await holdConnectionsOf(stores, project, id, spec, acceptance.connectionName);
+  return { ...acceptance, forwards: targetsOf(spec).length > 0 };
+}
+
+/** Keeps every connection that a job names, at any depth of its spec, from being deleted. */
+export async function holdConnectionsOf(
+  stores: Stores,
+  project: string,
+  id: string,
+  spec: Schemas["JobSpec"],
+  source?: string,
+): Promise<void> {
+  const namesIn = (value: unknown): string[] =>
+    Object.entries(typeof value === "object" && value ? value : {}).flatMap(([key, member]) =>
+      key === "connectionName" && typeof member === "string" ? [member] : namesIn(member),
+    );
+  const names = namesIn([{ connectionName: source }, "source" in spec && spec.source, targetsOf(spec)]);
+  if (names.length > 0) await holdConnections(stores, project, id, [...new Set(names)]);
 }
 
 export async function queueAccepted(

@@ -15,16 +15,14 @@ export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt
   // A completed attempt is the last, even if Redis was restored from before it and has since counted on.
   const applies = (current: JobRecord): boolean =>
     isActive(current) && (receipt.attempt >= current.attempt || receipt.state === "completed");
-  await updateJob(stores, job.id, (current) => {
+  const reported = await updateJob(stores, job.id, (current) => {
     const change = ended(receipt);
     return applies(current) ? { ...change, record: { ...change.record, attempt: receipt.attempt } } : undefined;
   });
-  if (receipt.state === "completed" || receipt.state === "canceled") await releaseHolds(stores, job);
-}
-
-/** Lets go of the uploads and connections of a job that will never run again. */
-export async function releaseHolds(stores: Stores, { id, table }: JobRecord): Promise<void> {
-  await Promise.all([releaseUploads(stores, table.project, id), releaseConnections(stores, table.project, id)]);
+  const { id, table, forwards } = job;
+  // A failed job keeps its uploads, since it may be restarted. One that forwards lets go of its connections when that is done.
+  if (receipt.state === "completed" || receipt.state === "canceled") await releaseUploads(stores, table.project, id);
+  if (reported && receipt.state !== "suspended" && !forwards) await releaseConnections(stores, table.project, id);
 }
 
 /** Reports the end that the table's log has for the job's attempt, and gives whether it has one. */

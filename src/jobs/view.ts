@@ -5,7 +5,7 @@ import type { BatchPlan } from "../ingest/batch/plan.js";
 import type { SplitResult } from "../ingest/batch/split-result.js";
 import { readDocuments } from "./store/jobs.js";
 import { liveTotals, readRates, readWork } from "./store/progress.js";
-import type { JobRecord } from "./store/record.js";
+import { healthOf, type JobRecord } from "./store/record.js";
 
 /** A job as the API shows it. Without `showRecords`, its specs leave out the records that they hold. */
 export async function viewJob(stores: Stores, job: JobRecord, showRecords: boolean): Promise<Schemas["Job"]> {
@@ -16,7 +16,7 @@ export async function viewJob(stores: Stores, job: JobRecord, showRecords: boole
   const shown = showRecords ? (spec: Schemas["JobSpec"]): Schemas["JobSpec"] => spec : withoutRecords;
   const spec = shown(documents.spec);
   const { filteredBy: _, ...totals } = tally;
-  const { id, replayOf, executionStatus, desiredExecutionStatus, phase, statusMessage, health, createdBy } = job;
+  const { id, replayOf, executionStatus, desiredExecutionStatus, phase, statusMessage, createdBy } = job;
   const { createdTimestamp, startedTimestamp, completedTimestamp, lastUpdatedTimestamp } = job;
   return {
     id,
@@ -27,7 +27,7 @@ export async function viewJob(stores: Stores, job: JobRecord, showRecords: boole
     desiredExecutionStatus,
     phase,
     statusMessage,
-    health,
+    health: healthOf(job),
     totals,
     overallProgress: progress,
     createdBy,

@@ -8,7 +8,7 @@ import { readSnapshot } from "../tables/read.js";
 import { withTableScan } from "../tables/scan.js";
 import { filesInRange, type TimeRange } from "../tables/stats.js";
 import { requireTable } from "../tables/tables.js";
-import { SYSTEM_TABLES } from "./system-tables.js";
+import type { SystemTables } from "./system-tables.js";
 
 /** Lends `use` a subquery that has at least the rows in `range`. */
 export type Lender = <T>(range: TimeRange, use: (relationSql: string) => Promise<T>) => Promise<T>;
@@ -17,15 +17,20 @@ export type Lender = <T>(range: TimeRange, use: (relationSql: string) => Promise
 export type Authorize = (permission: Schemas["Permission"], purpose: string) => void;
 
 /** A project's tables and system tables. */
-export function projectCatalog(stores: Stores, project: string, authorize: Authorize): Catalog<Lender> {
+export function projectCatalog(
+  stores: Stores,
+  project: string,
+  authorize: Authorize,
+  systemTables: SystemTables = new Map(),
+): Catalog<Lender> {
   return {
     async table(name, schema = "druid") {
       if (schema === "druid") return userTable(stores, project, name);
       if (schema !== "sys")
         throw badArgument({ message: `There is no schema "${schema}". Put a name with dots in one pair of quotes.` });
-      const table = SYSTEM_TABLES.get(name);
+      const table = systemTables.get(name);
       if (!table)
-        throw badArgument({ message: `There is no table sys.${name}.${didYouMean(name, SYSTEM_TABLES.keys())}` });
+        throw badArgument({ message: `There is no table sys.${name}.${didYouMean(name, systemTables.keys())}` });
       authorize(table.permission, `read sys.${name}`);
       return { columns: table.columns, source: (_, use) => table.withRelation(stores, project, use) };
     },

@@ -14,9 +14,11 @@ import { projectCatalog, type Authorize, type Lender } from "./catalog.js";
 import { explainFailure } from "./failures.js";
 import { FORMATS, type ResultFormat } from "./formats.js";
 import { rowBytes } from "./row-bytes.js";
+import type { SystemTables } from "./system-tables.js";
 
 export interface QueryOptions {
   authorize: Authorize;
+  systemTables?: SystemTables;
   /** Aborts when the client leaves. */
   signal: AbortSignal;
   seconds?: number;
@@ -37,11 +39,13 @@ export async function runQuery(
   stores: Stores,
   project: string,
   request: Schemas["QueryRequest"],
-  { authorize, signal, seconds = LIMITS.querySeconds }: QueryOptions,
+  { authorize, systemTables, signal, seconds = LIMITS.querySeconds }: QueryOptions,
 ): Promise<{ contentType: string; chunks: AsyncIterable<Buffer> }> {
-  const query = await compileQuery(request.query, projectCatalog(stores, project, authorize), request.parameters).catch(
-    locate,
-  );
+  const query = await compileQuery(
+    request.query,
+    projectCatalog(stores, project, authorize, systemTables),
+    request.parameters,
+  ).catch(locate);
   const format = FORMATS[request.resultFormat ?? "object"];
   const chunks = produce(signal, seconds, (write, stop) =>
     admit(stores.engine, stop, (connection, inTurn) =>

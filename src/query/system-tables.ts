@@ -11,4 +11,4 @@ export interface SystemTable {
 }
 
 /** The tables of the `sys` schema, by name. */
-export const SYSTEM_TABLES = new Map<string, SystemTable>();
+export type SystemTables = ReadonlyMap<string, SystemTable>;

@@ -28,6 +28,8 @@ export interface Bases {
 export const NO_BASES: Bases = { number: 0, record: 0, line: 0 };
 
 export interface RejectFile extends StagedFile {
+  /** The job that lists them. */
+  jobId: string;
   ownerId: string;
   bases: Bases;
 }
@@ -45,8 +47,8 @@ export function rejectSideFile(jobId: string, ownerId: string, staged: StagedFil
   return { path, size, kind: "rejects", jobId, details };
 }
 
-export function closureSideFile(ownerId: string, { path, size, ...details }: ClosureFile): SideFile {
-  return { path, size, kind: "closures", jobId: ownerId, details: { format: FORMAT, ...details } };
+export function closureSideFile(ownerId: string, { path, size, count, from, to, state, by }: ClosureFile): SideFile {
+  return { path, size, kind: "closures", jobId: ownerId, details: { format: FORMAT, count, from, to, state, by } };
 }
 
 /** In source order. */
@@ -62,7 +64,7 @@ function filesOf<T extends StagedFile>(snapshot: Snapshot, jobId: string, kind: 
   return snapshot.sideFiles(jobId, kind).map(({ path, size, details }) => {
     const { format, ...rest } = details as { format: number };
     if (format > FORMAT) throw new Error(`The rejects of job ${jobId} were stored by a later version of Tallyhouse.`);
-    return { ...rest, path, size } as T;
+    return { ...rest, path, size, jobId } as unknown as T;
   });
 }
 

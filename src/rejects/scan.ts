@@ -4,7 +4,7 @@ import { literal, parquetScan } from "../engine/quoting.js";
 import { fromStored } from "../engine/types.js";
 import { tableKey, type TableAddress } from "../tables/paths.js";
 import type { Snapshot } from "../tables/snapshot.js";
-import { closureFiles, supersededBelow, type RejectFile } from "./files.js";
+import { closureFiles, supersededBelow, type Bases, type ClosureFile, type RejectFile } from "./files.js";
 
 /** The rejects that one job lists, as of one version of its table. */
 export interface RejectScope {
@@ -34,45 +34,75 @@ export function filterSql({ code, columnName, sourceName, states, numbers }: Rej
 /** Gives a subquery, in brackets and in no set order. `where` may narrow the files' own rows, before any base is added. */
 export type RejectScan = (where?: string) => string;
 
-/**
- * Lends `use` the errors in some of one job's reject files: the stored columns, with numbers and positions made
- * absolute, and each reject's `state` and `resolved_by`.
- */
-export async function withRejectScan<T>(
-  { storage }: Stores,
-  { table, snapshot }: Pick<RejectScope, "table" | "snapshot">,
+/** Some of one job's reject files, in order. */
+export interface FileGroup extends Pick<RejectScope, "table" | "snapshot"> {
+  files: RejectFile[];
+}
+
+export function withRejectScan<T>(
+  stores: Stores,
+  scope: Pick<RejectScope, "table" | "snapshot">,
   files: RejectFile[],
   use: (scan: RejectScan) => Promise<T>,
 ): Promise<T> {
-  const { ownerId } = files[0]!;
-  const closures = closureFiles(snapshot, ownerId).filter(
-    ({ from, to }) => from < files.at(-1)!.to && to > files[0]!.from,
-  );
-  const keys = [...files, ...closures].map(({ path }) => tableKey(table, path));
-
-  return storage.withLocalFiles(keys, (paths) => {
-    const plus = (column: string, base: keyof RejectFile["bases"]): string =>
-      `${column} + ${byFile(files.map(({ bases }) => String(bases[base])))} AS ${column}`;
-    const errors = (
-      where: string,
-    ): string => `SELECT * REPLACE (${plus("number", "number")}, ${plus("record_number", "record")},
-      ${plus("line_number", "line")}, ${fromStored("created_at", "timestamp")} AS created_at)
-      FROM ${parquetScan(paths.slice(0, files.length))} WHERE ${where}`;
-    const closed = `SELECT number, file_index AS closure FROM ${parquetScan(paths.slice(files.length))}`;
-    const ofClosure = (values: (string | undefined)[]): string =>
-      closures.length === 0
-        ? "NULL::VARCHAR"
-        : `[${values.map((value) => (value ? literal(value) : "NULL::VARCHAR")).join(", ")}][closure::BIGINT + 1]`;
-    const state = `CASE WHEN number < ${supersededBelow(snapshot, ownerId)} THEN 'superseded' WHEN warning THEN 'warning'
-      ELSE coalesce(${ofClosure(closures.map(({ state }) => state))}, 'open') END`;
-    const join = closures.length > 0 ? `LEFT JOIN (${closed}) USING (number)` : "";
-    return use(
-      (where = "true") =>
-        `(SELECT errors.*, ${state} AS state, ${ofClosure(closures.map(({ by }) => by))} AS resolved_by FROM (${errors(where)}) AS errors ${join})`,
-    );
-  });
+  return withRejectScans(stores, [{ ...scope, files }], use);
 }
 
-function byFile(values: string[]): string {
-  return new Set(values).size === 1 ? values[0]! : `[${values.join(", ")}][file_index::BIGINT + 1]`;
+/**
+ * Lends `use` the errors in these files: the stored columns, with numbers and positions made absolute, and each
+ * reject's `job_id`, `owner_id`, `state` and `resolved_by`.
+ */
+export function withRejectScans<T>(
+  { storage }: Stores,
+  groups: FileGroup[],
+  use: (scan: RejectScan) => Promise<T>,
+): Promise<T> {
+  const files = groups.flatMap(({ table, snapshot, files }) =>
+    files.map((file) => ({
+      ...file,
+      key: tableKey(table, file.path),
+      superseded: supersededBelow(snapshot, file.ownerId),
+    })),
+  );
+  const closures = [...new Map(groups.flatMap(closuresOf).map((file) => [file.key, file])).values()];
+  const owners = [...new Set(files.map(({ ownerId }) => ownerId))];
+  const ownerOf = ({ ownerId }: { ownerId: string }): number => owners.indexOf(ownerId);
+
+  return storage.withLocalFiles(
+    [...files, ...closures].map(({ key }) => key),
+    (paths) => {
+      const plus = (column: string, base: keyof Bases): string =>
+        `${column} + ${byFile(files, ({ bases }) => bases[base])} AS ${column}`;
+      const errors = `SELECT * REPLACE (${plus("number", "number")}, ${plus("record_number", "record")}, ${plus("line_number", "line")},
+        ${fromStored("created_at", "timestamp")} AS created_at),
+      ${byFile(files, ({ jobId }) => jobId)} AS job_id, ${byFile(files, ({ ownerId }) => ownerId)} AS owner_id,
+      ${byFile(files, ownerOf)} AS owner, ${byFile(files, ({ superseded }) => superseded)} AS superseded_below
+      FROM ${parquetScan(paths.slice(0, files.length))}`;
+      const closed = `SELECT number, ${byFile(closures, ownerOf)} AS owner, file_index AS closure FROM ${parquetScan(paths.slice(files.length))}`;
+      const join =
+        closures.length > 0 ? `LEFT JOIN (${closed}) USING (number${owners.length > 1 ? ", owner" : ""})` : "";
+      const ofClosure = (pick: (file: ClosureFile) => string): string =>
+        closures.length > 0
+          ? `CASE WHEN closure IS NOT NULL THEN ${byFile(closures, pick, "closure")} END`
+          : "NULL::VARCHAR";
+      const state = `CASE WHEN number < superseded_below THEN 'superseded' WHEN warning THEN 'warning'
+      ELSE coalesce(${ofClosure((file) => file.state)}, 'open') END`;
+      const select = `SELECT errors.*, ${state} AS state, ${ofClosure(({ by = "" }) => by)} AS resolved_by`;
+      return use((where = "true") => `(${select} FROM (${errors} WHERE ${where}) AS errors ${join})`);
+    },
+  );
+}
+
+function closuresOf({ table, snapshot, files }: FileGroup): (ClosureFile & { ownerId: string; key: string })[] {
+  const { ownerId, from } = files[0]!;
+  const overlapping = closureFiles(snapshot, ownerId).filter(
+    (closure) => closure.from < files.at(-1)!.to && closure.to > from,
+  );
+  return overlapping.map((closure) => ({ ...closure, ownerId, key: tableKey(table, closure.path) }));
+}
+
+/** SQL for a value that depends only on the file that a row is in. */
+function byFile<File>(files: File[], pick: (file: File) => string | number, index = "file_index"): string {
+  const values = files.map(pick).map((value) => (typeof value === "string" ? literal(value) : String(value)));
+  return new Set(values).size === 1 ? values[0]! : `[${values.join(", ")}][${index}::BIGINT + 1]`;
 }

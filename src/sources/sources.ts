@@ -2,6 +2,7 @@ import { badArgument, FileError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import type { Format, Input } from "../formats/format.js";
 import { FILE_FORMAT_NAMES, formatOf } from "../formats/formats.js";
+import { DIRECTORY } from "./directory.js";
 import { INLINE } from "./inline.js";
 import { REJECTS } from "./rejects.js";
 import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
@@ -13,6 +14,7 @@ export type SourceType = SourceSpec["type"];
 const BATCH_SOURCES: { [Type in SourceType]?: BatchSource<Extract<SourceSpec, { type: Type }>, unknown> } = {
   uploaded: UPLOADED,
   inline: INLINE,
+  directory: DIRECTORY,
   rejects: REJECTS,
 };
 

@@ -1,8 +1,13 @@
 import { rm } from "node:fs/promises";
+import { JOB_COLUMN, type Field } from "../contract/values.js";
+import type { Memory } from "../engine/columns/memory.js";
+import { constantText, type Vector } from "../engine/columns/vectors.js";
 import { writeParquet, type NamedVector, type WrittenFile } from "../engine/parquet/writer.js";
 import { onDisk } from "../storage/disk.js";
 import type { Storage } from "../storage/storage.js";
 import { newFilePath, tableKey, type TableAddress } from "./paths.js";
+import { fileStats, type ColumnSummary } from "./stats.js";
+import type { SummarizedFile } from "./write.js";
 
 const MOST_UNPUBLISHED = 4;
 
@@ -34,6 +39,27 @@ export class FileStager {
       await rm(scratch, { force: true });
       throw error;
     }
+  }
+
+  /** Stages the chosen rows of these columns as a data file that `jobId` wrote. */
+  async stageRows(
+    columns: (Field & { vector: Vector })[],
+    jobId: string,
+    rows: Int32Array,
+    memory: Memory,
+  ): Promise<SummarizedFile> {
+    const job = { name: JOB_COLUMN, vector: constantText(memory, rows.at(-1)! + 1, jobId) };
+    const { path, size, columns: written } = await this.stage([...columns, job], rows);
+    const summaries: ColumnSummary[] = [
+      ...columns.map(({ name, type }, index) => ({
+        name,
+        type,
+        nulls: written[index]!.nullCount,
+        ...written[index]!.range,
+      })),
+      { name: JOB_COLUMN, type: "string", nulls: 0, min: jobId, max: jobId },
+    ];
+    return { path, size, rows: rows.length, stats: fileStats(summaries), summaries };
   }
 
   /** Nothing that was staged may be committed before this resolves. */

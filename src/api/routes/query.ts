@@ -1,3 +1,4 @@
+import { SYSTEM_TABLES } from "../../jobs/system-tables/system-tables.js";
 import { runQuery } from "../../query/run.js";
 import { requirePermission } from "../auth.js";
 import type { Handlers } from "../handler.js";
@@ -7,6 +8,7 @@ export const queryRoutes: Handlers = {
   async querySql({ stores, project, body, caller, signal }) {
     const { contentType, chunks } = await runQuery(stores, project, body, {
       authorize: (permission, purpose) => requirePermission(caller, permission, purpose),
+      systemTables: SYSTEM_TABLES,
       signal,
     });
     return streamed(contentType, chunks);

@@ -26,7 +26,7 @@ export const rejectRoutes: Handlers = {
     if (!/^\d{1,15}$/.test(cursor))
       throw badArgument({ target: "cursor", message: "It must be the nextCursor of an earlier reply." });
     const { rejects, next } = await readRejects(stores, scope, filterOf(query), Number(cursor), query.paginationLimit);
-    return { values: rejects.map(presentReject), nextCursor: next?.toString() };
+    return { values: rejects.map((reject) => presentReject(reject)), nextCursor: next?.toString() };
   },
 
   async getRejectSummary(call) {

@@ -1,4 +1,4 @@
-import { counted } from "../../contract/counts.js";
+import { counted, grouped } from "../../contract/counts.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { accepted, bad, type Tally } from "../../contract/tally.js";
 import { CauseCounter, type CauseCount } from "../pipeline/causes.js";
@@ -80,7 +80,7 @@ function judgeFailure(
   if (stop === "policy") return tooMany('A record went wrong where the policy is "fail"');
   if (bad(tally) * 100 > maxErrorPercent * tally.numRowsRead) {
     return tooMany(
-      `${counted(bad(tally), "record")} of ${tally.numRowsRead} went wrong, more than ${maxErrorPercent}% (maxErrorPercent)`,
+      `${counted(bad(tally), "record")} of ${grouped(tally.numRowsRead)} went wrong, more than ${maxErrorPercent}% (maxErrorPercent)`,
     );
   }
   if (!top || tally.numRowsSkippedByError < tally.numRowsRead || plan.replay) return undefined;
@@ -108,7 +108,7 @@ function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally):
   if (bad(tally) > 0)
     return warned(
       "invalid_rows_found",
-      `${counted(bad(tally), "record")} of ${tally.numRowsRead.toLocaleString("en-US")} went wrong.`,
+      `${counted(bad(tally), "record")} of ${grouped(tally.numRowsRead)} went wrong.`,
     );
   if (accepted(tally) === 0 && (plan.inputs.length === 0 || plan.splits.length > 0)) {
     const why = tally.numRowsRead > 0 ? "Every record was filtered out." : "The source has no records.";
@@ -121,7 +121,7 @@ function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally):
 
 export function describeTally(tally: Tally): string {
   const [loaded, rejected, filtered] = [accepted(tally), tally.numRowsSkippedByError, tally.numRowsSkippedByFilter].map(
-    (count) => count.toLocaleString("en-US"),
+    grouped,
   );
   return `Read ${counted(tally.numRowsRead, "record")}: ${loaded} loaded, ${rejected} rejected, ${filtered} filtered.`;
 }

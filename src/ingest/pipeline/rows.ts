@@ -1,12 +1,10 @@
 import type { Stores } from "../../catalog/stores.js";
-import { JOB_COLUMN } from "../../contract/values.js";
-import { constantText, NumberVector, selectRows } from "../../engine/columns/vectors.js";
-import type { NamedVector } from "../../engine/parquet/writer.js";
+import { JOB_COLUMN, type Field } from "../../contract/values.js";
+import { NumberVector, selectRows, type Vector } from "../../engine/columns/vectors.js";
 import { identifier, literal } from "../../engine/quoting.js";
 import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
 import type { FileStager } from "../../tables/stager.js";
-import { fileStats, type ColumnSummary } from "../../tables/stats.js";
 import { writeRows, type SummarizedFile } from "../../tables/write.js";
 import { outputAlias } from "./transform.js";
 import { WARNED, type Judgement } from "./verdicts.js";
@@ -33,7 +31,7 @@ export async function stageRows(
   if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
   const ready = readyColumns(work, records);
   const written = ready
-    ? [await stageVectors(stager, work, ready, records)]
+    ? [await stager.stageRows(ready, work.transform.recipe.jobId, records, work.batch.memory)]
     : await stageComputed(stores, stager, work, records);
   const isEmpty = (name: string): boolean =>
     written.every(({ rows, summaries }) => summaries.find((summary) => summary.name === name)?.nulls === rows);
@@ -43,18 +41,21 @@ export async function stageRows(
   };
 }
 
-function readyColumns({ batch, outputs, loadTime }: Work, records: Int32Array): NamedVector[] | undefined {
+function readyColumns(
+  { batch, outputs, loadTime }: Work,
+  records: Int32Array,
+): (Field & { vector: Vector })[] | undefined {
   const { decoded, memory, count } = batch;
   if (!decoded || (decoded.doubted.length > 0 && records.some((record) => decoded.doubtful[record] === 1)))
     return undefined;
-  const columns: NamedVector[] = [];
+  const columns: (Field & { vector: Vector })[] = [];
   for (const { column, source } of outputs) {
     const vector =
       source === "load time"
         ? constantTime(new NumberVector("timestamp", memory, count), count, loadTime)
         : decoded.vectors[source ?? -1];
     if (!vector || vector.kind !== (column.type === "json" ? "string" : column.type)) return undefined;
-    columns.push({ name: column.name, vector });
+    columns.push({ ...column, vector });
   }
   return columns;
 }
@@ -63,27 +64,6 @@ function constantTime(vector: NumberVector, count: number, millis: number): Numb
   vector.longs.fill(BigInt(millis) * 1000n, 0, count);
   vector.valid.fill(1, 0, count);
   return vector;
-}
-
-async function stageVectors(
-  stager: FileStager,
-  { batch, outputs, transform }: Work,
-  ready: NamedVector[],
-  records: Int32Array,
-): Promise<SummarizedFile> {
-  const { jobId } = transform.recipe;
-  const job = { name: JOB_COLUMN, vector: constantText(batch.memory, batch.count, jobId) };
-  const { path, size, columns } = await stager.stage([...ready, job], records);
-  const summaries: ColumnSummary[] = [
-    ...outputs.map(({ column: { name, type } }, index) => ({
-      name,
-      type,
-      nulls: columns[index]!.nullCount,
-      ...columns[index]!.range,
-    })),
-    { name: JOB_COLUMN, type: "string", nulls: 0, min: jobId, max: jobId },
-  ];
-  return { path, size, rows: records.length, stats: fileStats(summaries), summaries };
 }
 
 function stageComputed(

@@ -5,10 +5,10 @@ import { fieldsOf } from "../../formats/kept-records.js";
 import { messageOf, rejectId, type Reject, type StoredReject } from "../../rejects/reject.js";
 
 /** A reject as the API, the downloads and the targets show it. */
-export function presentReject(reject: StoredReject): Schemas["Reject"] {
+export function presentReject(reject: StoredReject, payload: Uint8Array = reject.origin.raw): Schemas["Reject"] {
   const { ownerId, number, state, resolvedBy, createdAt, origin, errors } = reject;
   const { sourceName, recordNumber, lineNumber, byteOffset, partition, offset } = origin;
-  const raw = Buffer.from(origin.raw.buffer, origin.raw.byteOffset, origin.raw.length);
+  const raw = Buffer.from(payload.buffer, payload.byteOffset, payload.length);
   const rawEncoding = isUtf8(raw) ? "utf8" : "base64";
   return {
     id: rejectId(ownerId, number),

@@ -6,7 +6,10 @@ import type { Step } from "../queue.js";
 import type { JobRecord } from "../store/record.js";
 
 /** What posting a job settles. */
-export interface Acceptance extends Pick<JobRecord, "table" | "connectionName" | "replayOf" | "sourceLabel"> {
+export interface Acceptance extends Pick<
+  JobRecord,
+  "table" | "connectionName" | "replayOf" | "forwards" | "sourceLabel"
+> {
   given?: unknown;
 }
 

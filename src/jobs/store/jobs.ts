@@ -2,7 +2,7 @@ import { decodeEntry, encodeEntry } from "../../catalog/entries.js";
 import type { Stores } from "../../catalog/stores.js";
 import { RequestError } from "../../contract/errors.js";
 import type { Note } from "../../ingest/report/notes.js";
-import { ACTIVE_KEY, indexKey, jobKey, logsKey, NEWS_CHANNEL, progressKey, workKey } from "./keys.js";
+import { ACTIVE_KEY, FORWARDING_KEY, indexKey, jobKey, logsKey, NEWS_CHANNEL, progressKey, workKey } from "./keys.js";
 import { facetsOf, runOf, type JobDocuments, type JobRecord } from "./record.js";
 
 const MOST_LOG_ENTRIES = 1000;
@@ -123,6 +123,7 @@ function commandsFor(
     ...(before && runOf(before) !== run ? [["DEL", workKey(id), progressKey(id)]] : []),
     ...Object.entries(work).map(([name, value]) => ["HSET", workKey(id), name, pack(value)]),
     [run === undefined ? "SREM" : "SADD", ACTIVE_KEY, id],
+    ...(after.forwards ? [["SADD", FORWARDING_KEY, id]] : []),
     ...indexCommands(before, after),
     ...notes.map((note) => {
       const entry = pack({ timestamp: after.lastUpdatedTimestamp, ...note });

@@ -22,3 +22,9 @@ export const ACTIVE_KEY = "th:active-jobs";
 
 /** A channel on which a job's id is published when it changes. */
 export const NEWS_CHANNEL = "th:job-news";
+
+/** A set: the jobs whose targets may lack some of their rejects. */
+export const FORWARDING_KEY = "th:forwarding-jobs";
+
+/** A hash: for each of a job's targets, the number of the first reject that it has not been sent. */
+export const forwardedKey = (id: string): string => `${jobKey(id)}:forwarded`;

@@ -9,6 +9,9 @@ export interface JobRecord {
   table: TableRef;
   connectionName?: string;
   replayOf?: string;
+  /** Its rejects are copied to targets, and this is why one of them is behind. */
+  forwards?: boolean;
+  targetProblem?: string;
   /** A few words that a search can find the job by. */
   sourceLabel: string;
 
@@ -47,6 +50,18 @@ export function isActive({ executionStatus }: JobRecord): boolean {
   return executionStatus === "pending" || executionStatus === "running" || executionStatus === "idle";
 }
 
+/** Whether the job may yet read or commit without being restarted. */
+export function usesConnections(job: JobRecord): boolean {
+  return isActive(job) || job.executionStatus === "suspended";
+}
+
+/** A target that is behind shows in any health but an error. */
+export function healthOf({ health, targetProblem }: JobRecord): Schemas["Health"] {
+  return targetProblem && health.status !== "error"
+    ? { status: "warn", code: "unable_to_proceed", message: targetProblem }
+    : health;
+}
+
 /** Names the one go at the job that may make progress now. Work for any other is stale. */
 export function runOf(job: JobRecord): string | undefined {
   return isActive(job) ? `${job.attempt}.${job.round}` : undefined;
@@ -54,8 +69,14 @@ export function runOf(job: JobRecord): string | undefined {
 
 /** The list filters that the job matches. */
 export function facetsOf(job: JobRecord): string[] {
-  const { type, executionStatus, health, table, connectionName } = job;
-  const filters = { type, executionStatus, healthStatus: health.status, targetTableName: table.name, connectionName };
+  const { type, executionStatus, table, connectionName } = job;
+  const filters = {
+    type,
+    executionStatus,
+    healthStatus: healthOf(job).status,
+    targetTableName: table.name,
+    connectionName,
+  };
   return ["all", ...facetsFor(filters)];
 }
 

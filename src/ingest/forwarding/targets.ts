@@ -1,0 +1,41 @@
+import { badArgument } from "../../contract/errors.js";
+import type { Schemas } from "../../contract/schemas.js";
+import type { SourceContext } from "../../sources/source.js";
+import { Problems } from "../spec/problems.js";
+import { DIRECTORY_TARGET } from "./directory.js";
+import { TABLE_TARGET } from "./table.js";
+import type { RejectTarget } from "./target.js";
+
+export type TargetSpec = Schemas["RejectTarget"];
+
+const TARGETS: { [Type in TargetSpec["type"]]?: RejectTarget<Extract<TargetSpec, { type: Type }>> } = {
+  directory: DIRECTORY_TARGET,
+  table: TABLE_TARGET,
+};
+
+export function targetOf({ type }: TargetSpec): RejectTarget<TargetSpec> {
+  const target = TARGETS[type];
+  if (!target) throw badArgument({ message: `Targets of type "${type}" are not supported.` });
+  return target;
+}
+
+export function targetsOf(spec: Schemas["JobSpec"]): TargetSpec[] {
+  return ("errorHandling" in spec && spec.errorHandling?.targets) || [];
+}
+
+/** Throws a 400 with all that is wrong with a job's targets. */
+export async function checkTargets(context: SourceContext, spec: Schemas["JobSpec"]): Promise<void> {
+  const problems = new Problems();
+  for (const [index, target] of targetsOf(spec).entries()) {
+    const at = `errorHandling.targets[${index}]`;
+    await problems.atAsync(at, async () => targetOf(target).check(context, target, at));
+    if (target.type === "table" && "target" in spec && target.tableName === spec.target.tableName) {
+      problems.add(`${at}.tableName`, "Rejects cannot go to the table that the job loads.");
+    }
+  }
+  problems.throwIfAny();
+}
+
+export function describeTarget(target: TargetSpec): string {
+  return `The ${target.type} target "${target.type === "table" ? target.tableName : target.connectionName}"`;
+}

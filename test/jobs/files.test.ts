@@ -1,0 +1,121 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { temporaryFolder } from "../support/sandbox.js";
+import { startService } from "../support/service.js";
+
+const service = await startService();
+const folder = join(service.localRoot, "in");
+const records = (from: number, count: number) =>
+  Array.from({ length: count }, (_, index) => `{"id":${from + index}}\n`).join("");
+const whole = gzipSync(records(1000, 5000));
+const FILES = {
+  "a.ndjson": records(1, 2),
+  "cut.ndjson.gz": whole.subarray(0, whole.length / 2),
+  "z.ndjson": `${records(3, 1)}broken\n`,
+  "2025/01/x.csv": "id\n10\n",
+  "2025/02/y.csv": "id\n20\n",
+  "2025/02/.hidden.csv": "id\n30\n",
+  "2025-old.csv": "id\n40\n",
+};
+for (const [name, content] of Object.entries(FILES)) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), content);
+}
+const outside = join(temporaryFolder(), "outside.csv");
+writeFileSync(outside, "id\n666\n");
+symlinkSync(outside, join(folder, "2025/link.csv"));
+await service.post("/connections", { name: "in", type: "directory", path: folder });
+
+let tables = 0;
+async function load(selection: object, spec: any = {}) {
+  const tableName = spec.tableName ?? `t${++tables}`;
+  const source = {
+    type: "directory",
+    connectionName: "in",
+    inputSchema: [{ name: "id", dataType: "long" }],
+    ...selection,
+  };
+  const job = await service.runJob({
+    type: "batch",
+    target: { tableName },
+    createTableIfNotExists: true,
+    source,
+    ...spec,
+    tableName: undefined,
+  });
+  const ids = (await service.query(`SELECT * FROM ${tableName}`)).map(({ id }) => id).sort((a, b) => a - b);
+  const { values: files } = await service.get(`/jobs/${job.id}/files`);
+  expect(files.reduce((sum: number, { totals }: any) => sum + totals.numRowsRead, 0)).toBe(job.totals.numRowsRead);
+  return { job, ids, files, statuses: files.map(({ status }: any) => status) };
+}
+
+const objects = ["a.ndjson", "missing.ndjson", "cut.ndjson.gz", "z.ndjson"];
+
+test.each([
+  [objects, /missing.ndjson.*no such file/],
+  [["a.ndjson", "cut.ndjson.gz", "z.ndjson"], /cut.ndjson.gz.*cut short/],
+])("by default a file that cannot be read fails the job, and nothing loads", async (objects, message) => {
+  const { job, ids, statuses } = await load({ objects });
+  expect(job).toMatchObject({
+    executionStatus: "failed",
+    health: { code: "file_error" },
+    statusMessage: expect.stringMatching(message),
+  });
+  expect([ids, statuses[0], statuses[1]]).toEqual([[], "pending", "failed"]);
+});
+
+test("skip loads nothing of a file that is missing or cut, and all of the others", async () => {
+  const { job, ids, statuses } = await load({ objects }, { errorHandling: { onFileError: "skip" } });
+  expect([job.executionStatus, job.health.status, ids]).toEqual(["completed", "warn", [1, 2, 3]]);
+  expect(statuses).toEqual(["loaded", "skipped", "skipped", "loaded_with_errors"]);
+  expect(await service.rejects(job.id)).toMatchObject([{ sourceName: "z.ndjson", recordNumber: 2 }]);
+});
+
+test("tolerate loads a cut file's whole records up to the fault", async () => {
+  const { job, ids, files, statuses } = await load({ objects }, { errorHandling: { onFileError: "tolerate" } });
+  expect(statuses).toEqual(["loaded", "skipped", "partial", "loaded_with_errors"]);
+  const partial = files[2].totals.numRowsPersisted;
+  expect(partial).toBeGreaterThan(1000);
+  expect(ids).toEqual([1, 2, 3, ...Array.from({ length: partial }, (_, index) => 1000 + index)]);
+  expect(
+    await service.query(
+      `SELECT status, records_loaded FROM sys.job_files WHERE job_id = '${job.id}' AND file_name = 'cut.ndjson.gz'`,
+    ),
+  ).toEqual([{ status: "partial", records_loaded: partial }]);
+});
+
+test.each([
+  [{ prefixes: ["2025/", "2025/02"] }, [10, 20]],
+  [{ prefixes: ["2025"] }, [10, 20, 40]],
+  [{ pattern: "**/0?/*.csv" }, [10, 20]],
+  [{ objects: ["2025/02/.hidden.csv", "./2025/02/.hidden.csv"] }, [30]],
+  [{ uris: [pathToFileURL(join(folder, "2025-old.csv")).href] }, [40]],
+  [{ prefixes: ["nothing"] }, []],
+])("%j selects each of its files once", async (selection, expected) => {
+  expect((await load(selection)).ids).toEqual(expected);
+});
+
+test("nothing outside the connection's folder is read", async () => {
+  for (const selection of [
+    { objects: ["../x.csv"] },
+    { objects: [outside] },
+    { pattern: "../**" },
+    { uris: [pathToFileURL(outside).href] },
+    {},
+  ]) {
+    await expect(load(selection)).rejects.toThrow("answered 400");
+  }
+  expect((await load({ objects: ["2025/link.csv"] })).job.statusMessage).toMatch(/leads out/);
+});
+
+test("skipLoadedFiles skips what the table holds, names the job that loaded it, and holds when two jobs race", async () => {
+  const again = (objects: string[]) => load({ objects }, { tableName: "once", skipLoadedFiles: true });
+  const first = await again(["a.ndjson"]);
+  await Promise.all([again(["a.ndjson", "2025-old.csv"]), again(["2025-old.csv"])]);
+  const { job, ids, files } = await again(["a.ndjson", "2025-old.csv"]);
+  expect([ids, job.health]).toEqual([[1, 2, 40], { status: "ok" }]);
+  expect(files[0]).toMatchObject({ status: "skipped", statusMessage: expect.stringContaining(first.job.id) });
+});
