@@ -61,12 +61,8 @@ export class FolderStorage implements Storage {
     const folder = checkedFolder(prefix);
     for (const entry of (await unlessMissing(readdir(this.location(folder), { withFileTypes: true }))) ?? []) {
       const key = `${folder}/${entry.name}`;
-      if (entry.isDirectory()) {
-        yield* this.list(key);
-      } else {
-        const found = await unlessMissing(stat(this.location(key)));
-        if (found) yield { key, size: found.size, modified: found.mtime };
-      }
+      const found = entry.isFile() && (await unlessMissing(stat(this.location(key))));
+      if (found) yield { key, size: found.size, modified: found.mtime };
     }
   }
 

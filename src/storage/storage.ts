@@ -35,7 +35,7 @@ export interface Storage {
    */
   create(key: string, content: Uint8Array): Promise<boolean>;
 
-  /** Every object below the folder `prefix`, in no set order. */
+  /** The objects directly in the folder `prefix`, in no set order. */
   list(prefix: string): AsyncIterable<StoredObject>;
 
   /** The names of the folders directly below `prefix`. */

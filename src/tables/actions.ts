@@ -7,6 +7,9 @@ import { stagedAt } from "./paths.js";
 /** Of everything in a table that is ours and not Delta's. */
 export const FORMAT = 1;
 
+/** How long a file stays in storage after the commit that removed it, for the readers that began before. */
+export const REMOVED_FILE_HOURS = 1;
+
 export const DEFINITION_PROPERTY = "tallyhouse.definition";
 export const STATE_DOMAIN = "tallyhouse.state";
 export const MARK_DOMAIN = "tallyhouse.mark.";
@@ -72,6 +75,7 @@ export function metadataAction({ id, createdTime }: Identity, definition: TableD
       configuration: {
         // A version number that is free again would accept a writer that has been frozen since.
         "delta.enableExpiredLogCleanup": "false",
+        "delta.deletedFileRetentionDuration": `interval ${REMOVED_FILE_HOURS} hours`,
         [DEFINITION_PROPERTY]: JSON.stringify(definition),
       },
     },

@@ -1,6 +1,6 @@
 import type { Tally } from "../contract/tally.js";
 import type { TableDefinition } from "./definition.js";
-import type { FileStats } from "./stats.js";
+import type { FileStats, TimeRange } from "./stats.js";
 
 export interface DataFile {
   /** Relative to the table, from `newFilePath`. */
@@ -35,7 +35,7 @@ export interface Receipt {
 }
 
 /** What a snapshot remembers of a job's latest receipt. `version` is that of the entry which holds the whole. */
-export type Ending = Omit<Receipt, "tally" | "details"> & { version: number };
+export type Ending = Omit<Receipt, "tally" | "details"> & { version: number; rows: number };
 
 /** Everything that one commit does. */
 export interface Change {
@@ -53,6 +53,10 @@ export interface Change {
   remove?: readonly { path: string }[];
   /** Set where `keep` holds exactly the rows of `remove`, so that readers which follow the log can skip the entry. */
   dataChange?: false;
+  /** Set by a replace, delete or restore: every row that it adds or removes is in one of these. */
+  touched?: TimeRange[];
+  /** By the job that wrote them, how many rows it takes out of the table. Below zero where it brings them back. */
+  removedRows?: Record<string, number>;
   addSide?: SideFile[];
   removeSide?: readonly { path: string }[];
   /** Small lasting state as plain JSON, such as a stream's positions. Null removes a mark; those not named stay. */
@@ -87,4 +91,17 @@ export function totalRows(files: readonly DataFile[]): number {
 
 export function totalBytes(files: readonly { size: number }[]): number {
   return files.reduce((sum, file) => sum + file.size, 0);
+}
+
+/** One change that does what all of these do. Their files and marks add up; of anything else, the last one's stands. */
+export function combined(first: Change, ...others: Partial<Change>[]): Change {
+  const parts = [first, ...others];
+  return {
+    ...(Object.assign({}, ...parts) as Change),
+    keep: parts.flatMap(({ keep = [] }) => keep),
+    remove: parts.flatMap(({ remove = [] }) => remove),
+    addSide: parts.flatMap(({ addSide = [] }) => addSide),
+    removeSide: parts.flatMap(({ removeSide = [] }) => removeSide),
+    marks: Object.fromEntries(parts.flatMap(({ marks = {} }) => Object.entries(marks))),
+  };
 }

@@ -36,13 +36,14 @@ export async function commit(
 }
 
 function toEntry(snapshot: Snapshot, change: Change): Entry {
-  const { operation, by, receipt, addSide, add = [], keep = [], remove = [], marks = {}, dataChange = true } = change;
+  const { operation, add = [], keep = [], remove = [], marks = {}, dataChange = true } = change;
+  const { by, receipt, addSide, touched, removedRows } = change;
   const timestamp = Math.max(Date.now(), snapshot.timestamp);
   return {
     version: snapshot.version + 1,
     timestamp,
     operation,
-    ledger: { by, receipt, addSide, removeSide: change.removeSide?.map(({ path }) => path) },
+    ledger: { by, receipt, touched, removedRows, addSide, removeSide: change.removeSide?.map(({ path }) => path) },
     actions: [
       ...definitionActions(snapshot, change),
       ...remove.map(({ path }) => ({ remove: { path, deletionTimestamp: timestamp, dataChange } })),

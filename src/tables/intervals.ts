@@ -98,3 +98,11 @@ export function partitionEdgeProblem(range: TimeRange, granularity: string, targ
   const edges = `the edges of the partitions, whose granularity is ${granularity.toUpperCase()}`;
   return { target, message: `The interval ${showInterval(range)} does not fall on ${edges}. ${advice}` };
 }
+
+/** In engine SQL, the start of the row's partition. Undefined under `all`. */
+export function partitionSql(granularity: string): string | undefined {
+  const [length, months] = [LENGTHS[granularity], MONTHS[granularity]];
+  // Its buckets count from a Monday, and from a January.
+  const width = length ? `to_milliseconds(${length})` : months && `to_months(${months})`;
+  return width ? `time_bucket(${width}, ${TIME_COLUMN})` : undefined;
+}

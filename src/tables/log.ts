@@ -3,14 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Outage } from "../contract/errors.js";
 import type { Storage } from "../storage/storage.js";
 import { assertFormat, FORMAT, toLines, type Action } from "./actions.js";
-import type { Change, Receipt, SideFile } from "./change.js";
+import type { Change } from "./change.js";
 import { logKey, type TableAddress } from "./paths.js";
 
 /** What an entry says about jobs, beside its Delta actions. */
-export interface LedgerLine {
-  by?: Change["by"];
-  receipt?: Receipt;
-  addSide?: SideFile[];
+export interface LedgerLine extends Pick<Change, "by" | "receipt" | "addSide" | "touched" | "removedRows"> {
   removeSide?: string[];
 }
 

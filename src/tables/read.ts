@@ -8,6 +8,8 @@ import { tableKey, type TableAddress } from "./paths.js";
 import { applyEntry, BEFORE_CREATION, toSnapshot, type Snapshot, type TableState } from "./snapshot.js";
 
 const CACHED_TABLES = 1000;
+/** A reader that is this many commits behind looks for a saved state to skip to. */
+const FAR_BEHIND = 128;
 const SAVED_STATE = "_tallyhouse/snapshot.json";
 
 /** The latest snapshot seen of each table, the least recently used first. */
@@ -41,9 +43,22 @@ export async function savedState(storage: Storage, table: TableAddress): Promise
 }
 
 export async function findSnapshot({ storage }: Stores, table: TableAddress): Promise<Snapshot | undefined> {
-  let state: TableState = caches.get(storage)?.get(tableKey(table)) ?? (await savedState(storage, table));
-  for await (const entry of entriesFrom(storage, table, state.version + 1)) state = applyEntry(state, entry);
+  const known = caches.get(storage)?.get(tableKey(table));
+  let state: TableState = known ? await catchUp(storage, table, known, FAR_BEHIND) : BEFORE_CREATION;
+  if (!known || state.version === known.version + FAR_BEHIND) {
+    const saved = await savedState(storage, table);
+    state = await catchUp(storage, table, saved.version > state.version ? saved : state);
+  }
   return state.version < 0 ? undefined : remember(storage, table, state);
+}
+
+async function catchUp(storage: Storage, table: TableAddress, from: TableState, most = Infinity): Promise<TableState> {
+  let state = from;
+  for await (const entry of entriesFrom(storage, table, from.version + 1)) {
+    state = applyEntry(state, entry);
+    if (state.version === from.version + most) break;
+  }
+  return state;
 }
 
 /** The table with every commit that finished before this call, by any process. It may be a dropped one. */

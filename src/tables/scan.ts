@@ -1,25 +1,47 @@
 import type { Stores } from "../catalog/stores.js";
+import { FileError } from "../contract/errors.js";
 import type { Field } from "../contract/values.js";
 import { identifier, literal, parquetScan } from "../engine/quoting.js";
 import { engineType, fromStored } from "../engine/types.js";
+import { Conflict } from "./change.js";
 import { storedColumns } from "./definition.js";
 import { tableKey, type TableAddress } from "./paths.js";
-import type { Snapshot } from "./snapshot.js";
+import { readSnapshot } from "./read.js";
+import { livePaths, type Snapshot } from "./snapshot.js";
 
 /**
  * Lends `use` a subquery, in brackets, over the rows of `files`. It has every column of the snapshot and then `__job_id`,
  * in their engine types; a column is null in the files that were written without it.
  */
 export async function withTableScan<T>(
-  { storage }: Stores,
+  stores: Stores,
   table: TableAddress,
   { definition }: Pick<Snapshot, "definition">,
   files: readonly { path: string }[],
   use: (relationSql: string) => Promise<T>,
 ): Promise<T> {
   const columns = storedColumns(definition.columns);
+  return withTableFiles(stores, table, files, (paths) =>
+    use(paths.length > 0 ? scan(paths, columns) : noRows(columns)),
+  );
+}
+
+/** Lends `use` a local path for each of the files. Throws `Conflict` if one was removed, and is no longer stored. */
+export async function withTableFiles<T>(
+  stores: Stores,
+  table: TableAddress,
+  files: readonly { path: string }[],
+  use: (paths: string[]) => Promise<T>,
+): Promise<T> {
   const keys = files.map(({ path }) => tableKey(table, path));
-  return storage.withLocalFiles(keys, (paths) => use(paths.length > 0 ? scan(paths, columns) : noRows(columns)));
+  try {
+    return await stores.storage.withLocalFiles(keys, use);
+  } catch (error) {
+    if (!(error instanceof FileError || (error instanceof Error && error.message.startsWith("IO Error")))) throw error;
+    const live = livePaths(await readSnapshot(stores, table));
+    if (files.every(({ path }) => live.has(path))) throw error;
+    throw new Conflict("Some of the table's files were deleted while they were being read.", { cause: error });
+  }
 }
 
 // Stating the schema spares DuckDB from opening every file to find the union of their columns.

@@ -14,6 +14,8 @@ export interface TableState {
   files: readonly DataFile[];
   sides: readonly SideFile[];
   endings: readonly Ending[];
+  /** By job, how many of its rows replaces and deletes have taken out. Jobs that have lost none are absent. */
+  removedRows: Readonly<Record<string, number>>;
   marks: Readonly<Record<string, unknown>>;
   cutoff: number;
   dropped: boolean;
@@ -25,7 +27,7 @@ export interface Snapshot extends Readonly<TableState> {
   ended(jobId: string): Ending | undefined;
   /** In the order in which they were added. */
   sideFiles(jobId: string, kind?: string): SideFile[];
-  /** The id of the job that loaded a file with this digest. */
+  /** The id of the job that loaded a file with this digest, unless all of its rows have since been removed. */
   loadedBy(digest: string): string | undefined;
 }
 
@@ -37,20 +39,23 @@ export const BEFORE_CREATION: TableState = {
   files: [],
   sides: [],
   endings: [],
+  removedRows: {},
   marks: {},
   cutoff: 0,
   dropped: false,
 };
 
 export function toSnapshot(state: TableState): Snapshot {
-  const { sides, endings } = state;
+  const { sides, endings, removedRows } = state;
+  const remains = ({ jobId, rows }: Ending): boolean => (removedRows[jobId] ?? -1) < rows;
   return {
     ...state,
     // Marks are named after topics and connections, and "constructor" is a name like any other.
     marks: Object.assign(Object.create(null) as object, state.marks),
     ended: (jobId) => endings.findLast((ending) => ending.jobId === jobId),
     sideFiles: (jobId, kind) => sides.filter((file) => file.jobId === jobId && file.kind === (kind ?? file.kind)),
-    loadedBy: (digest) => endings.findLast((ending) => ending.loadedDigests?.includes(digest))?.jobId,
+    loadedBy: (digest) =>
+      endings.findLast((ending) => ending.loadedDigests?.includes(digest) && remains(ending))?.jobId,
   };
 }
 
@@ -65,6 +70,7 @@ export function applyEntry(state: TableState, entry: Entry): TableState {
     files: exchange(state.files, removed, added),
     sides: exchange(state.sides, ledger.removeSide ?? [], ledger.addSide ?? []),
     endings: withEnding(state.endings, entry),
+    removedRows: withRemovals(state.removedRows, entry),
   };
 }
 
@@ -76,10 +82,20 @@ function exchange<T extends { path: string }>(files: readonly T[], removed: stri
 
 function withEnding(endings: readonly Ending[], { ledger: { receipt }, version }: Entry): readonly Ending[] {
   if (!receipt) return endings;
-  const { jobId, attempt, state, finishedAt } = receipt;
+  const { jobId, attempt, state, finishedAt, tally } = receipt;
   const loadedDigests = state === "completed" ? receipt.loadedDigests : undefined;
   const others = endings.filter((ending) => ending.jobId !== jobId);
-  return others.concat({ jobId, attempt, state, finishedAt, loadedDigests, version });
+  return others.concat({ jobId, attempt, state, finishedAt, loadedDigests, version, rows: tally.numRowsPersisted });
+}
+
+function withRemovals(before: TableState["removedRows"], { ledger }: Entry): TableState["removedRows"] {
+  if (!ledger.removedRows) return before;
+  const after = { ...before };
+  for (const [jobId, rows] of Object.entries(ledger.removedRows)) {
+    after[jobId] = (after[jobId] ?? 0) + rows;
+    if (rows < 0 && after[jobId] <= 0) delete after[jobId];
+  }
+  return after;
 }
 
 function applyMetadata(state: TableState, { metaData, domainMetadata }: Action): TableState {

@@ -21,12 +21,21 @@ function tableId(project: string, name: string, generation: number): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }
 
-/** The table that has this name, or the place of the next one to have it. */
-async function locate(stores: Stores, project: string, name: string): Promise<{ table: TableRef; exists: boolean }> {
+interface Place {
+  /** The table that has the name, or the place of the next one to have it. */
+  table: TableRef;
+  exists: boolean;
+  /** The last one that had the name before. */
+  dropped?: TableRef;
+}
+
+export async function locate(stores: Stores, project: string, name: string): Promise<Place> {
+  let dropped: TableRef | undefined;
   for (let generation = 0; ; generation++) {
     const table = { project, id: tableId(project, name, generation), name };
     const snapshot = await findSnapshot(stores, table);
-    if (!snapshot?.dropped) return { table, exists: snapshot !== undefined };
+    if (!snapshot?.dropped) return { table, exists: snapshot !== undefined, dropped };
+    dropped = table;
   }
 }
 

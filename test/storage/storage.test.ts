@@ -87,10 +87,10 @@ describe.each(STORES)("storage in %s", (_, open) => {
     expect(await checkStorage(storage)).toBeUndefined();
   });
 
-  test("lists a folder, and not its neighbour whose name starts alike", async () => {
+  test("lists a folder, and neither what is deeper nor its neighbour whose name starts alike", async () => {
     const storage = open();
     for (const key of ["t/1/a", "t/1/deep/b", "t/10/c", "t/file"]) await storage.write(key, Buffer.from("xy"));
-    expect(await keysBelow(storage, "t/1")).toEqual(["t/1/a 2", "t/1/deep/b 2"]);
+    expect(await keysBelow(storage, "t/1")).toEqual(["t/1/a 2"]);
     expect((await storage.folders("t")).sort()).toEqual(["1", "10"]);
     expect([await keysBelow(storage, "none"), await storage.folders("none")]).toEqual([[], []]);
   });

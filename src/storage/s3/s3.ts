@@ -97,7 +97,7 @@ export class S3Storage implements Storage {
 
   async folders(prefix: string): Promise<string[]> {
     const names = [];
-    for await (const { CommonPrefixes = [] } of this.#pages(prefix, "/")) {
+    for await (const { CommonPrefixes = [] } of this.#pages(prefix)) {
       names.push(...CommonPrefixes.map(({ Prefix }) => Prefix!.split("/").at(-2)!));
     }
     return names;
@@ -149,8 +149,8 @@ export class S3Storage implements Storage {
     }
   }
 
-  async *#pages(prefix: string, Delimiter?: string): AsyncIterable<ListObjectsV2CommandOutput> {
-    const request = { Bucket: this.#bucket, Prefix: `${this.#prefix}${checkedFolder(prefix)}/`, Delimiter };
+  async *#pages(prefix: string): AsyncIterable<ListObjectsV2CommandOutput> {
+    const request = { Bucket: this.#bucket, Prefix: `${this.#prefix}${checkedFolder(prefix)}/`, Delimiter: "/" };
     let page: ListObjectsV2CommandOutput | undefined;
     do {
       page = await this.#ask((s3) => s3.listObjectsV2({ ...request, ContinuationToken: page?.NextContinuationToken }));
