@@ -3,6 +3,7 @@ import { badArgument } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { didYouMean } from "../contract/suggestions.js";
 import type { Catalog, Found } from "../sql/compile-query.js";
+import { asRead } from "../tables/aggregates.js";
 import { storedColumns } from "../tables/definition.js";
 import { readSnapshot } from "../tables/read.js";
 import { withTableScan } from "../tables/scan.js";
@@ -42,6 +43,9 @@ async function userTable(stores: Stores, project: string, name: string): Promise
   const snapshot = await readSnapshot(stores, table);
   return {
     columns: storedColumns(snapshot.definition.columns),
-    source: (range, use) => withTableScan(stores, table, snapshot, filesInRange(snapshot.files, range), use),
+    source: (range, use) =>
+      withTableScan(stores, table, snapshot, filesInRange(snapshot.files, range), (rows) =>
+        use(asRead(snapshot.definition, rows)),
+      ),
   };
 }

@@ -13,8 +13,8 @@ export interface Column extends Field {
   nullable: boolean;
   /** In an aggregate table, on every column but `__time`. */
   role?: "dimension" | "measure";
-  /** How a measure's values combine. */
-  aggregator?: string;
+  /** How a measure's values combine. If the table does not say, the first job that feeds it does. */
+  aggregator?: "sum" | "min" | "max";
 }
 
 export interface TableDefinition {
@@ -92,7 +92,8 @@ function clash(name: string, earlier: string | undefined): string | undefined {
  * The definition that can hold rows with these fields: the same one, or one with more (nullable) columns. A writer calls
  * it in `prepare` with the columns that it wrote, so a definition that has changed under it is a `Conflict`.
  */
-export function withColumns(definition: TableDefinition, fields: readonly Field[]): TableDefinition {
+export function withColumns(current: TableDefinition, fields: readonly Written[]): TableDefinition {
+  const definition = withAggregators(current, fields);
   const types = new Map(storedColumns(definition.columns).map(({ name, type }) => [name, type]));
   const table = `table "${definition.name}"`;
   const changed = fields.find(({ name, type }) => (types.get(name) ?? type) !== type);
@@ -105,9 +106,29 @@ export function withColumns(definition: TableDefinition, fields: readonly Field[
   if (definition.schemaMode === "strict") {
     throw new Conflict(`The ${table} is strict and has no column "${added[0]!.name}". Add the column first.`);
   }
-  const role = definition.type === "aggregate" ? { role: "dimension" as const } : {};
-  const columns = [...definition.columns, ...added.map(({ name, type }) => ({ name, type, nullable: true, ...role }))];
+  const roleOf = ({ role = "dimension", aggregator }: Written): Partial<Column> =>
+    definition.type === "aggregate" ? { role, aggregator } : {};
+  const columns = [
+    ...definition.columns,
+    ...added.map((field) => ({ name: field.name, type: field.type, nullable: true, ...roleOf(field) })),
+  ];
   const [problem] = columnProblems(columns.map(({ name }) => name));
   if (problem) throw new Conflict(problem.message);
   return { ...definition, columns };
+}
+
+type Written = Field & Pick<Column, "role" | "aggregator">;
+
+function withAggregators(definition: TableDefinition, fields: readonly Written[]): TableDefinition {
+  const written = new Map(fields.map((field) => [field.name, field]));
+  const columns = definition.columns.map((column) => {
+    const { role = column.role, aggregator = column.aggregator } = written.get(column.name) ?? {};
+    if (role !== column.role || (column.aggregator ?? aggregator) !== aggregator) {
+      throw new Conflict(`The column "${column.name}" is no longer rolled up as these rows were.`);
+    }
+    return aggregator === column.aggregator ? column : { ...column, aggregator };
+  });
+  return columns.every((column, index) => column === definition.columns[index])
+    ? definition
+    : { ...definition, columns };
 }

@@ -2,6 +2,7 @@ import { badArgument, RequestError, type Problem } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { didYouMean } from "../contract/suggestions.js";
 import { TIME_COLUMN, toDeclaredType, toValueType } from "../contract/values.js";
+import { aggregateProblems, asAggregate, keepingAggregators, rollupMisfits } from "./aggregates.js";
 import { columnProblems, newDefinition, TIME, type Column, type TableDefinition } from "./definition.js";
 
 type TableSpec = Schemas["TableSpec"];
@@ -26,20 +27,25 @@ export function definitionOf(spec: TableSpec): TableDefinition {
           ],
     ),
   ];
-  if (type === "aggregate") problems.push({ target: "type", message: "Aggregate tables are not supported." });
+  problems.push(...aggregateProblems(spec));
   if (problems.length > 0) throw badArgument(...problems);
-  return newDefinition(name, {
-    type,
+  const definition = newDefinition(name, {
     schemaMode,
     columns: [TIME, ...columns.filter((column) => column.name !== TIME_COLUMN)],
     partitioningGranularity: spec.partitioningGranularity ?? "day",
     clusteringColumns,
     description,
   });
+  return type === "aggregate" ? asAggregate(definition, spec.timeResolution) : definition;
 }
 
-function toColumn({ name, nullable = true, ...declared }: Schemas["Column"]): Column {
-  return { name, type: toValueType(declared), nullable };
+function toColumn({ name, nullable = true, type, queryAggregator, ...declared }: Schemas["Column"]): Column {
+  return {
+    name,
+    type: toValueType(declared),
+    nullable,
+    ...(type === "measure" && { role: type, aggregator: queryAggregator }),
+  };
 }
 
 function typeProblems({ name, dataType, precision = 38, scale = 9 }: Schemas["Column"], at: string): Problem[] {
@@ -59,8 +65,11 @@ export function changedDefinition(current: TableDefinition, spec: TableSpec, has
     const message = `The table is at version ${current.version}, not ${spec.version}. Read it again, and make your change to that.`;
     throw new RequestError("StateConflict", message, "version");
   }
-  const next = { ...definitionOf({ ...specOf(current), ...spec }), learned: current.learned };
-  const problems = hasRows ? misfits(current, next, spec) : [];
+  const next = {
+    ...keepingAggregators(definitionOf({ ...specOf(current), ...spec }), current),
+    learned: current.learned,
+  };
+  const problems = hasRows ? [...rollupMisfits(current, next), ...misfits(current, next, spec)] : [];
   if (problems.length > 0) throw badArgument(...problems);
   return next;
 }
@@ -97,8 +106,10 @@ export function specOf(
       name: column.name,
       ...toDeclaredType(column.type),
       ...(!column.nullable && column.name !== TIME_COLUMN && { nullable: false }),
+      ...(column.role && { type: column.role, queryAggregator: column.aggregator }),
     })),
     partitioningGranularity: partitioningGranularity as Schemas["Granularity"],
+    timeResolution: definition.timeResolution as TableSpec["timeResolution"],
     clusteringColumns,
     description,
     version,

@@ -1,14 +1,12 @@
-import assert from "node:assert";
 import type { Stores } from "../../catalog/stores.js";
-import { accepted } from "../../contract/tally.js";
 import { closureSideFile, nextNumber, NO_BASES, rejectSideFile, stateStamp, supersede } from "../../rejects/files.js";
 import { Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";
 import { withColumns, type TableDefinition } from "../../tables/definition.js";
 import type { Snapshot } from "../../tables/snapshot.js";
-import { compileTransform, fieldSetFor, outputsFor } from "../pipeline/transform.js";
 import { receiptFor, type Conclusion } from "../receipt.js";
 import { fileStatuses } from "./file-statuses.js";
+import { columnsWritten } from "./finish.js";
 import type { BatchPlan } from "./plan.js";
 import { basesOf } from "./positions.js";
 import { tallyOfSplits, type SplitResult } from "./split-result.js";
@@ -26,7 +24,6 @@ export async function commitBatch(
   const completed = conclusion.state === "completed";
   const add = completed ? results.flatMap(({ files }) => files) : [];
   const read = tallyOfSplits(results);
-  assert(!completed || totalRows(add) === accepted(read), "The staged rows are not the accepted records.");
   const tally = { ...read, numRowsPersisted: totalRows(add) };
   const files = fileStatuses(plan, results, conclusion);
   const loadedDigests = plan.inputs.flatMap(({ digest }, index) =>
@@ -50,10 +47,9 @@ export async function commitBatch(
   return receipt;
 }
 
-function definitionFor({ recipe }: BatchPlan, results: SplitResult[], current: TableDefinition): TableDefinition {
-  const transform = compileTransform(recipe);
-  const { fields } = fieldSetFor(transform, [...new Set(results.flatMap(({ late }) => late))]);
-  const columns = outputsFor(transform, fields).map(({ column }) => column);
+function definitionFor(plan: BatchPlan, results: SplitResult[], current: TableDefinition): TableDefinition {
+  const [{ recipe }, columns] = [plan, columnsWritten(plan, results)];
+  if (recipe.timeResolution !== current.timeResolution) throw new Conflict("The table no longer rolls up as it did.");
   const unmet = current.columns.find(
     ({ name, nullable }) => !nullable && (columns.find((column) => column.name === name)?.nullable ?? true),
   );

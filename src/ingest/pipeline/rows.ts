@@ -6,6 +6,7 @@ import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
 import type { FileStager } from "../../tables/stager.js";
 import { writeRows, type SummarizedFile } from "../../tables/write.js";
+import { writeRolledUp } from "./rollup.js";
 import { outputAlias } from "./transform.js";
 import { WARNED, type Judgement } from "./verdicts.js";
 import { withOutputs, type Work } from "./work.js";
@@ -29,7 +30,7 @@ export async function stageRows(
   records: Int32Array,
 ): Promise<WrittenRows> {
   if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
-  const ready = readyColumns(work, records);
+  const ready = work.transform.recipe.timeResolution === undefined && readyColumns(work, records);
   const written = ready
     ? [await stager.stageRows(ready, work.transform.recipe.jobId, records, work.batch.memory)]
     : await stageComputed(stores, stager, work, records);
@@ -76,7 +77,9 @@ function stageComputed(
   const values = columns.map(({ name }, index) => `${outputAlias(index)} AS ${identifier(name)}`);
   const job = `${literal(work.transform.recipe.jobId)} AS ${JOB_COLUMN}`;
   return withOutputs(work, records, [...columns.keys()], [], (rows) =>
-    writeRows(stores, work.connection, table, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, columns),
+    writeRolledUp(work.transform.recipe, columns, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, (select, all) =>
+      writeRows(stores, work.connection, table, select, all),
+    ),
   );
 }
 

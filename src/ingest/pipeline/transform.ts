@@ -4,10 +4,12 @@ import { FieldSet, type WantedField } from "../../formats/field-set.js";
 import { compileCondition, compileExpression, plainField, type Scope } from "../../sql/compile.js";
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
+import { perRecord } from "../../sql/measures.js";
 import { columnProblems, type Column } from "../../tables/definition.js";
 import { Problems } from "../spec/problems.js";
 import { LOAD_TIME, type Recipe } from "../spec/recipe.js";
 import { policyFor, type Policy } from "./policy.js";
+import { withRole } from "./rollup.js";
 
 /** A compiled expression, and the indexes of what it reads: fields or, for a check, outputs. */
 export interface Formula {
@@ -63,15 +65,12 @@ export function compileTransform(recipe: Recipe): Transform {
   return { recipe, fields: reader.fields, outputs, filter, checks };
 }
 
-function compileOutput(
-  recipe: Recipe,
-  reader: FieldReader,
-  { columnName, expression: text, onError }: Schemas["Mapping"],
-): Output {
+function compileOutput(recipe: Recipe, reader: FieldReader, mapping: Schemas["Mapping"]): Output {
+  const [{ columnName, onError }, text] = [mapping, perRecord(mapping)];
   const existing = recipe.columns.find(({ name }) => name === columnName);
   const direct = reader.direct(text, existing?.type);
   const { expression, reads } = direct ?? reader.reading((scope) => compileExpression(text, scope));
-  const column = existing ?? { name: columnName, type: expression.type, nullable: true };
+  const column = withRole(existing ?? { name: columnName, type: expression.type, nullable: true }, mapping, recipe);
   return {
     column,
     expression: convert(expression, column.type),

@@ -3,6 +3,7 @@ import { didYouMean } from "../../contract/suggestions.js";
 import { TIME_COLUMN, toValueType } from "../../contract/values.js";
 import { isKnownEncoding } from "../../formats/text/encoding.js";
 import { checkExpression } from "../../sql/compile.js";
+import { perRecord } from "../../sql/measures.js";
 import { columnProblems, type TableDefinition } from "../../tables/definition.js";
 import { compileTransform } from "../pipeline/transform.js";
 import { Problems } from "./problems.js";
@@ -104,7 +105,16 @@ function checkExpressions(
     );
 
   const anyField = declared.length === 0 || useSchemaDiscovery === true;
-  mappings.forEach(({ expression }, index) => check(`mappings[${index}].expression`, expression, fields, anyField));
+  mappings.forEach((mapping, index) => {
+    const target = `mappings[${index}].expression`;
+    problems.at(target, () => check(target, perRecord(mapping), fields, anyField));
+    if (mapping.isAggregation && table.type !== "aggregate") {
+      problems.add(
+        `mappings[${index}].isAggregation`,
+        `It needs an aggregate table, and "${table.name}" is a detail table.`,
+      );
+    }
+  });
   if (filterExpression !== undefined) check("filterExpression", filterExpression, fields, anyField);
 
   const outputs = [

@@ -23,6 +23,8 @@ export interface Recipe {
   exclusions: string[];
   /** The table's columns when the recipe was made. A mapping to any other makes one, of its expression's type. */
   columns: Column[];
+  /** Set where the table is an aggregate one, whose rows are rolled up. */
+  timeResolution?: string;
   /** The field that was taken for `__time`, if that was inferred. */
   timeField?: string;
 }

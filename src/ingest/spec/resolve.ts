@@ -4,7 +4,14 @@ import { distinctNames } from "../../formats/csv/csv.js";
 import type { WantedField } from "../../formats/field-set.js";
 import type { Sample, SampledField } from "../../formats/format.js";
 import { checkExpression, plainField, quoteName } from "../../sql/compile.js";
-import { columnNameProblem, foldName, type Column, type TableDefinition } from "../../tables/definition.js";
+import { perRecord } from "../../sql/measures.js";
+import {
+  columnNameProblem,
+  COUNT_COLUMN,
+  foldName,
+  type Column,
+  type TableDefinition,
+} from "../../tables/definition.js";
 import { LIMITS } from "../../contract/limits.js";
 import { LOAD_TIME, type LoadSpec, type Recipe } from "./recipe.js";
 
@@ -76,6 +83,7 @@ export function resolveRecipe(
     discovers: open && table.schemaMode === "flexible",
     exclusions,
     columns: table.columns,
+    timeResolution: table.timeResolution,
     timeField,
   };
 }
@@ -86,10 +94,7 @@ export function namesRead({
   filterExpression,
 }: Pick<LoadSpec, "mappings" | "filterExpression">): string[] {
   const names = new Set<string>();
-  for (const text of [
-    ...mappings.map(({ expression }) => expression),
-    ...(filterExpression === undefined ? [] : [filterExpression]),
-  ]) {
+  for (const text of [...mappings.map(perRecord), ...(filterExpression === undefined ? [] : [filterExpression])]) {
     checkExpression(text, { names: [], resolve: (name) => (names.add(name), { sql: "NULL", type: "unknown" }) });
   }
   return [...names];
@@ -124,8 +129,10 @@ function mapByName(
   distinctNames(usable, [...taken, JOB_COLUMN]).forEach((column, index) => columnOf.set(unplaced[index]!, column));
 
   const isRequired = (name: string): boolean => !table.columns.find((column) => column.name === name)!.nullable;
+  const isSupplied = (name: string): boolean =>
+    name === TIME_COLUMN || (name === COUNT_COLUMN && table.type === "aggregate");
   const waiting = [...free.values()].filter(
-    (name) => name !== TIME_COLUMN && ((open && !exclusions.includes(name)) || isRequired(name)),
+    (name) => !isSupplied(name) && ((open && !exclusions.includes(name)) || isRequired(name)),
   );
   return [...fields.filter((name) => columnOf.has(name)), ...waiting].map((name) => ({
     columnName: columnOf.get(name) ?? name,
@@ -145,8 +152,8 @@ function typeFinder(spec: LoadSpec, table: TableDefinition, sample: Sample, mapp
   const sampled = new Map(sample.fields.map((field) => [field.name, field]));
   const columns = new Map(table.columns.map((column) => [column.name, column]));
   const fed = new Map<string, Column | undefined>();
-  for (const { columnName, expression } of mappings) {
-    const reference = plainField(expression);
+  for (const mapping of mappings) {
+    const [{ columnName }, reference] = [mapping, plainField(perRecord(mapping))];
     if (reference && !reference.as && !fed.get(reference.name)) fed.set(reference.name, columns.get(columnName));
   }
   const computed = new Set(

@@ -2,6 +2,7 @@ import type { Stores } from "../../catalog/stores.js";
 import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { didYouMean } from "../../contract/suggestions.js";
+import { asAggregate } from "../../tables/aggregates.js";
 import { newDefinition, tableNameProblem, type TableDefinition } from "../../tables/definition.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
@@ -13,7 +14,10 @@ export interface Target {
   ensure(): Promise<TableRef>;
 }
 
-type Creation = Pick<Schemas["BatchJobSpec"], "createTableIfNotExists" | "partitionedBy" | "clusteringColumns">;
+type Creation = Pick<
+  Schemas["BatchJobSpec"],
+  "createTableIfNotExists" | "partitionedBy" | "clusteringColumns" | "mappings"
+>;
 
 export async function findTarget(stores: Stores, project: string, name: string, creation: Creation): Promise<Target> {
   const table = await findTable(stores, project, name);
@@ -29,6 +33,7 @@ export async function findTarget(stores: Stores, project: string, name: string, 
   }
   const problem = tableNameProblem(name);
   if (problem) throw badArgument({ message: problem });
-  const definition = newDefinition(name, { partitioningGranularity: creation.partitionedBy ?? "day" });
+  const detail = newDefinition(name, { partitioningGranularity: creation.partitionedBy ?? "day" });
+  const definition = creation.mappings?.some(({ isAggregation }) => isAggregation) ? asAggregate(detail) : detail;
   return { definition, ensure: async () => (await ensureTable(stores, project, definition)).table };
 }

@@ -3,6 +3,7 @@ import type { Stores } from "../../catalog/stores.js";
 import { acceptBatch } from "../../ingest/batch/accept.js";
 import { commitBatch } from "../../ingest/batch/commit-batch.js";
 import { concludeBatch } from "../../ingest/batch/conclusion.js";
+import { finishRows } from "../../ingest/batch/finish.js";
 import { loadSplit } from "../../ingest/batch/load-split.js";
 import { planBatch, type BatchGiven, type BatchPlan, type BatchSpec } from "../../ingest/batch/plan.js";
 import { settleSplits } from "../../ingest/batch/settle.js";
@@ -101,5 +102,6 @@ async function conclude(
   const settled = await settleSplits(plan, results, (split, hindsight) =>
     loadSplit(stores, plan, split, { signal }, hindsight),
   );
-  return commitBatch(stores, plan, settled, concludeBatch(plan, settled));
+  const last = await finishRows(stores, { plan, results: settled, conclusion: concludeBatch(plan, settled) }, signal);
+  return commitBatch(stores, last.plan, last.results, last.conclusion);
 }
