@@ -483,7 +483,7 @@ paths:
           schema: { type: string }
         - name: searchString
           in: query
-          description: Only jobs whose id, table or source contains this text.
+          description: Only jobs whose id starts with this text, or whose table or source has it from the start of a word.
           schema: { type: string }
         - name: sortColumn
           in: query

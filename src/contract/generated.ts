@@ -2930,7 +2930,7 @@ export interface operations {
                 targetTableName?: string;
                 /** @description Only jobs that read from this connection. */
                 connectionName?: string;
-                /** @description Only jobs whose id, table or source contains this text. */
+                /** @description Only jobs whose id starts with this text, or whose table or source has it from the start of a word. */
                 searchString?: string;
                 /** @description What to order by. */
                 sortColumn?: "createdTimestamp" | "lastUpdatedTimestamp";

@@ -14,6 +14,8 @@ export interface StagedFile {
   path: string;
   size: number;
   count: number;
+  /** How many of them are warnings, which are never open. */
+  warnings?: number;
   from: number;
   to: number;
 }
@@ -42,8 +44,9 @@ export interface ClosureFile extends StagedFile {
 
 /** The side file that lists these rejects under `jobId`, which is their owner or one of its replays. */
 export function rejectSideFile(jobId: string, ownerId: string, staged: StagedFile, bases: Bases): SideFile {
-  const { path, size, count, from, to } = staged;
-  const details = { format: FORMAT, ownerId, bases, count, from: from + bases.number, to: to + bases.number };
+  const { path, size, count, warnings, from, to } = staged;
+  const range = { from: from + bases.number, to: to + bases.number };
+  const details = { format: FORMAT, ownerId, bases, count, warnings, ...range };
   return { path, size, kind: "rejects", jobId, details };
 }
 
@@ -73,7 +76,7 @@ export function nextNumber(snapshot: Snapshot, jobId: string): number {
   return Math.max(rejectFiles(snapshot, jobId).at(-1)?.to ?? 0, supersededBelow(snapshot, jobId));
 }
 
-function supersededMark(ownerId: string): string {
+export function supersededMark(ownerId: string): string {
   return `superseded/${ownerId}`;
 }
 

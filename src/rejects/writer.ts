@@ -17,10 +17,11 @@ export async function stageRejects(
   errorCount: number,
 ): Promise<StagedFile> {
   const columns = new RejectColumns(memory, errorCount);
-  const range = { count: 0, from: 0, to: 0 };
+  const range = { count: 0, warnings: 0, from: 0, to: 0 };
   for (const reject of rejects) {
     columns.add(reject);
     if (range.count++ === 0) range.from = reject.number;
+    if (reject.warning) range.warnings++;
     range.to = reject.number + 1;
   }
   const rows = selectRows(memory, errorCount);

@@ -1,6 +1,7 @@
 import { DEFINITION_PROPERTY, MARK_DOMAIN, STATE_DOMAIN, toDataFile, type Action, type Identity } from "./actions.js";
 import type { DataFile, Ending, SideFile } from "./change.js";
 import { newDefinition, type TableDefinition } from "./definition.js";
+import { NO_INTAKE, withIntake, type Intake } from "./intake.js";
 import type { Entry } from "./log.js";
 
 /** All that the log adds up to, as plain JSON. */
@@ -14,6 +15,7 @@ export interface TableState {
   files: readonly DataFile[];
   sides: readonly SideFile[];
   endings: readonly Ending[];
+  intake: Intake;
   /** By job, how many of its rows replaces and deletes have taken out. Jobs that have lost none are absent. */
   removedRows: Readonly<Record<string, number>>;
   marks: Readonly<Record<string, unknown>>;
@@ -39,6 +41,7 @@ export const BEFORE_CREATION: TableState = {
   files: [],
   sides: [],
   endings: [],
+  intake: NO_INTAKE,
   removedRows: {},
   marks: {},
   cutoff: 0,
@@ -69,6 +72,7 @@ export function applyEntry(state: TableState, entry: Entry): TableState {
     timestamp: Math.max(state.timestamp, entry.timestamp),
     files: exchange(state.files, removed, added),
     sides: exchange(state.sides, ledger.removeSide ?? [], ledger.addSide ?? []),
+    intake: withIntake(state.intake, entry),
     endings: withEnding(state.endings, entry),
     removedRows: withRemovals(state.removedRows, entry),
   };

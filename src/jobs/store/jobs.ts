@@ -2,11 +2,12 @@ import { decodeEntry, encodeEntry } from "../../catalog/entries.js";
 import type { Stores } from "../../catalog/stores.js";
 import { RequestError } from "../../contract/errors.js";
 import type { Note } from "../../ingest/report/notes.js";
-import { ACTIVE_KEY, FORWARDING_KEY, indexKey, jobKey, logsKey, NEWS_CHANNEL, progressKey, workKey } from "./keys.js";
-import { facetsOf, runOf, type JobDocuments, type JobRecord } from "./record.js";
+import { saveCopy } from "./copies.js";
+import { indexCommands } from "./indexes.js";
+import { ACTIVE_KEY, FORWARDING_KEY, jobKey, logsKey, NEWS_CHANNEL, progressKey, workKey } from "./keys.js";
+import { isActive, runOf, type JobDocuments, type JobRecord } from "./record.js";
 
 const MOST_LOG_ENTRIES = 1000;
-export const SORT_COLUMNS = ["createdTimestamp", "lastUpdatedTimestamp"] as const;
 
 /** One change to a job. All of it happens at once, or none. */
 export interface JobChange {
@@ -71,8 +72,10 @@ export async function readDocuments<K extends keyof JobDocuments>(
 }
 
 /** Gives false if a job with this id already exists. */
-export function insertJob(stores: Stores, job: JobRecord, change: JobChange): Promise<boolean> {
-  return runIfUnchanged(stores, job.id, "record", "", commandsFor(undefined, job, change));
+export async function insertJob(stores: Stores, job: JobRecord, change: JobChange): Promise<boolean> {
+  const inserted = await runIfUnchanged(stores, job.id, "record", "", commandsFor(undefined, job, change));
+  if (inserted) logNotes(stores, job, change);
+  return inserted;
 }
 
 /**
@@ -92,7 +95,25 @@ export async function updateJob(
     // The time always moves on, so that no two states of a job are the same text.
     const now = Math.max(Date.now(), Date.parse(before.lastUpdatedTimestamp) + 1);
     const after = { ...before, ...change.record, lastUpdatedTimestamp: new Date(now).toISOString() };
-    if (await runIfUnchanged(stores, id, "record", text!, commandsFor(before, after, change))) return after;
+    if (change.documents?.spec || change.documents?.resolvedSpec) {
+      // First, so that no job commits under a spec that storage has not seen.
+      const documents = await readDocuments(stores, id, "spec", "resolvedSpec", "given");
+      await saveCopy(stores, { record: after, documents: { ...documents, ...change.documents } });
+    }
+    if (await runIfUnchanged(stores, id, "record", text!, commandsFor(before, after, change))) {
+      logNotes(stores, after, change);
+      return after;
+    }
+  }
+}
+
+/** The process that makes a change tells of it in its own log too. Notes hold no record values. */
+function logNotes({ log }: Stores, job: JobRecord, { notes = [] }: JobChange): void {
+  const { id: jobId, type, table, attempt, executionStatus: status } = job;
+  const about = { jobId, type, project: table.project, table: table.name, attempt, status };
+  for (const note of notes) {
+    const totals = note === notes.at(-1) && !isActive(job) ? job.tally : undefined;
+    log.info({ ...about, code: note.code, health: note.healthStatus, totals }, note.message);
   }
 }
 
@@ -131,18 +152,4 @@ function commandsFor(
     }),
     ["PUBLISH", NEWS_CHANNEL, id],
   ];
-}
-
-function indexCommands(before: JobRecord | undefined, after: JobRecord): Command[] {
-  const facets = facetsOf(after);
-  const left = before ? facetsOf(before).filter((facet) => !facets.includes(facet)) : [];
-  return SORT_COLUMNS.flatMap((column) => [
-    ...left.map((facet) => ["ZREM", indexKey(after.table.project, column, facet), after.id]),
-    ...facets.map((facet) => [
-      "ZADD",
-      indexKey(after.table.project, column, facet),
-      String(Date.parse(after[column])),
-      after.id,
-    ]),
-  ]);
 }

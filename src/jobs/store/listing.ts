@@ -1,62 +1,98 @@
 import type { Stores } from "../../catalog/stores.js";
-import { findJob, type SORT_COLUMNS } from "./jobs.js";
+import { matchesSearch, searchIndex, type SORT_COLUMNS } from "./indexes.js";
+import { findJob } from "./jobs.js";
 import { indexKey } from "./keys.js";
 import { facetsFor, facetsOf, type JobRecord } from "./record.js";
 
-const SCANNED_AT_ONCE = 500;
+/** A search that fits more jobs than this finds a page of them sooner by going through the list. */
+const MOST_SEARCH_HITS = 10_000;
+const MOST_SCANNED_AT_ONCE = 2000;
 
-export interface JobQuery {
+export interface JobFilters {
   type?: string;
   executionStatus?: string;
   healthStatus?: string;
   targetTableName?: string;
   connectionName?: string;
+}
+
+export interface JobQuery extends JobFilters {
   searchString?: string;
   sortColumn?: (typeof SORT_COLUMNS)[number];
   sortOrder?: "asc" | "desc";
 }
 
-/** The matching jobs in order, leaving out the first `skip`. One filter is a range of its index; more are a scan of the smallest. */
+/** The matching jobs in order, leaving out the first `skip`. It reads `wanted` of them at a time. */
 export async function* matchingJobs(
   stores: Stores,
   project: string,
   query: JobQuery,
   skip = 0,
-  wanted = SCANNED_AT_ONCE,
+  wanted = 500,
 ): AsyncGenerator<JobRecord> {
-  const {
-    type,
-    executionStatus,
-    healthStatus,
-    targetTableName,
-    connectionName,
-    sortColumn = "createdTimestamp",
-  } = query;
+  const { type, executionStatus, healthStatus, targetTableName, connectionName } = query;
+  const { sortColumn = "createdTimestamp", sortOrder = "desc" } = query;
   const facets = facetsFor({ type, executionStatus, healthStatus, targetTableName, connectionName });
+  const keys = (facets.length > 0 ? facets : ["all"]).map((facet) => indexKey(project, sortColumn, facet));
   const search = query.searchString?.toLowerCase() ?? "";
-  const key = await smallest(
-    stores,
-    (facets.length > 0 ? facets : ["all"]).map((facet) => indexKey(project, sortColumn, facet)),
-  );
-  const exact = facets.length <= 1 && search === "";
-  const size = exact ? wanted : SCANNED_AT_ONCE;
+  const hits = search ? await searchIndex(stores, project, search, MOST_SEARCH_HITS) : undefined;
+  let passed = keys.length === 1 && search === "" ? skip : 0;
+  const batches = hits ? [await inOrder(stores, keys, hits, sortOrder)] : walk(stores, keys, sortOrder, passed, wanted);
 
-  for (let start = exact ? skip : 0, passed = start; ; start += size) {
-    const ids = await stores.redis[query.sortOrder === "asc" ? "zrange" : "zrevrange"](key, start, start + size - 1);
-    for (const job of await Promise.all(ids.map((id) => findJob(stores, id)))) {
-      if (!job || !facets.every((facet) => facetsOf(job).includes(facet))) continue;
-      if (
-        [job.id, job.table.name, job.sourceLabel].some((text) => text.toLowerCase().includes(search)) &&
-        passed++ >= skip
-      )
-        yield job;
+  for await (const ids of batches) {
+    for (let start = 0; start < ids.length; start += wanted) {
+      for (const job of await Promise.all(ids.slice(start, start + wanted).map((id) => findJob(stores, id)))) {
+        if (!job || !facets.every((facet) => facetsOf(job).includes(facet))) continue;
+        if ((search === "" || matchesSearch(job, search)) && passed++ >= skip) yield job;
+      }
     }
+  }
+}
+
+/** The ids that are in all of these indexes, in growing batches. It goes through the smallest, from `start`. */
+async function* walk(
+  stores: Stores,
+  keys: string[],
+  order: "asc" | "desc",
+  start: number,
+  size: number,
+): AsyncGenerator<string[]> {
+  const { redis } = stores;
+  const sizes = keys.length > 1 ? await Promise.all(keys.map((key) => redis.zcard(key))) : [0];
+  const smallest = sizes.indexOf(Math.min(...sizes));
+  const others = keys.toSpliced(smallest, 1);
+  for (; ; start += size, size = Math.min(size * 4, MOST_SCANNED_AT_ONCE)) {
+    const ids = await redis[order === "asc" ? "zrange" : "zrevrange"](keys[smallest]!, start, start + size - 1);
+    yield others.length > 0 ? await inOrder(stores, others, ids, order) : ids;
     if (ids.length < size) return;
   }
 }
 
-async function smallest({ redis }: Stores, keys: string[]): Promise<string> {
-  if (keys.length === 1) return keys[0]!;
-  const sizes = await Promise.all(keys.map((key) => redis.zcard(key)));
-  return keys[sizes.indexOf(Math.min(...sizes))]!;
+/** Those of `ids` that are in all of these indexes, in the order that the indexes share. */
+async function inOrder({ redis }: Stores, keys: string[], ids: string[], order: "asc" | "desc"): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const scores = await Promise.all(keys.map((key) => redis.zmscore(key, ids)));
+  const sorted = ids
+    .flatMap((id, at) => (scores.every((each) => each[at] !== null) ? [{ id, time: Number(scores[0]![at]) }] : []))
+    .sort((a, b) => a.time - b.time || (a.id < b.id ? -1 : 1))
+    .map(({ id }) => id);
+  return order === "asc" ? sorted : sorted.reverse();
+}
+
+/** How many jobs match one filter. */
+export function countJobs({ redis }: Stores, project: string, filter: JobFilters): Promise<number> {
+  return redis.zcard(indexKey(project, "createdTimestamp", facetsFor({ ...filter })[0]!));
+}
+
+/** The first `count` matching jobs. */
+export async function firstJobs(
+  stores: Stores,
+  project: string,
+  query: JobQuery,
+  count: number,
+  skip = 0,
+): Promise<JobRecord[]> {
+  const jobs: JobRecord[] = [];
+  for await (const job of matchingJobs(stores, project, query, skip, count)) if (jobs.push(job) === count) break;
+  return jobs;
 }
