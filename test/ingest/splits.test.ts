@@ -51,7 +51,7 @@ async function load(data: string, splitBytes: number, { source, ...spec }: any) 
   const snapshot = await readSnapshot(stores, table);
   const rows = await stores.engine.withConnection((connection) =>
     withTableScan(stores, table, snapshot, snapshot.files, (scan) =>
-      connection.runAndReadAll(`SELECT * EXCLUDE (__time, __job_id) FROM ${scan}`),
+      connection.runAndReadAll(`SELECT * EXCLUDE (__job_id) FROM ${scan}`),
     ),
   );
   const { rejects } = await readRejects(stores, { table, snapshot, jobId }, {}, 0, 1000);
@@ -66,7 +66,7 @@ async function load(data: string, splitBytes: number, { source, ...spec }: any) 
     state,
     counts,
     bytes: state === "completed" ? numBytesProcessed : undefined,
-    rows: rows.getRowObjectsJson(),
+    rows: rows.getRowObjectsJson().map(({ __time, ...row }) => row),
     rejects: found,
     notes: (details as any).notes,
   };

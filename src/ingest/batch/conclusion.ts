@@ -28,7 +28,7 @@ export function concludeBatch(plan: BatchPlan, results: SplitResult[]): Conclusi
   const notes = [
     ...fileNotes(plan, results),
     ...causeNotes(causes),
-    ...fieldNotes(compileTransform(plan.recipe), facts),
+    ...(results.at(-1)?.stop ? [] : fieldNotes(compileTransform(plan.recipe), facts)),
   ];
   return { ...ending, notes: [...notes, ...ending.notes] };
 }
