@@ -8,7 +8,7 @@ import { startStepWorker } from "./steps.js";
 export async function startWorker(settings: StoreSettings): Promise<{ close(): Promise<void> }> {
   const stores = openStores(settings);
   const parts = [
-    await startStepWorker(stores),
+    ...(await Promise.all([startStepWorker(stores, "steps"), startStepWorker(stores, "streams")])),
     startForwarding(stores),
     repeat(stores.log, "sweep jobs", SWEEP_EVERY_MS, () => sweepJobs(stores)),
   ];

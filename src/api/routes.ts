@@ -1,5 +1,6 @@
 import type { Handlers } from "./handler.js";
 import { connectionRoutes } from "./routes/connections.js";
+import { eventRoutes } from "./routes/events.js";
 import { fileRoutes } from "./routes/files.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { keyRoutes } from "./routes/keys.js";
@@ -16,6 +17,7 @@ export const HANDLERS: Handlers = {
   ...keyRoutes,
   ...fileRoutes,
   ...connectionRoutes,
+  ...eventRoutes,
   ...jobRoutes,
   ...rejectRoutes,
   ...queryRoutes,

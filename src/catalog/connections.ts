@@ -97,10 +97,12 @@ export async function updateConnection(
   }
 }
 
-export async function deleteConnection(stores: Stores, project: string, name: string): Promise<void> {
-  await requireEntry(stores, project, name);
+/** Gives the id that it had. */
+export async function deleteConnection(stores: Stores, project: string, name: string): Promise<string> {
+  const { id } = decodeEntry<Entry>(await requireEntry(stores, project, name));
   const jobId = await stores.redis.eval(DELETE, 1, connectionsOf(project), name);
   if (jobId) throw new RequestError("StateConflict", `Job ${jobId} uses the connection "${name}". Cancel it first.`);
+  return id;
 }
 
 /** Keeps these connections, in place of any that the job held, from being deleted. A missing one is a 400. */

@@ -1,7 +1,10 @@
 import iconv, { type Encoding } from "iconv-lite";
+import { badArgument } from "../contract/errors.js";
 import { parseTrustedJson } from "../contract/json.js";
 import type { Origin } from "../rejects/origin.js";
 import { FieldSet } from "./field-set.js";
+import { isBinary, valueSettings } from "./messages/codecs.js";
+import { unpackEnvelope } from "./messages/message.js";
 import { toUtf8 } from "./text/encoding.js";
 import { FramedRecords } from "./text/framed.js";
 import type { Layout } from "./text/layout.js";
@@ -20,11 +23,14 @@ export function layoutReader(overrides: Layout = {}): (text: string) => Layout {
 
 /** The fields of a record that could be parsed: JSON as it was written, and the cells of CSV as text. */
 export function fieldsOf(origin: Origin): Record<string, unknown> {
-  const layout = JSON.parse(origin.layout) as Layout;
+  const layout: Layout = valueSettings(JSON.parse(origin.layout) as Layout);
+  const { extras = [], decoded } = origin.envelope === undefined ? {} : unpackEnvelope(origin.envelope);
   const text = toUtf8(origin.raw, layout.encoding);
-  return layout.format === "csv"
-    ? cellsOf(text, layout)
-    : (parseTrustedJson(new TextDecoder().decode(text)) as Record<string, unknown>);
+  const own =
+    layout.format === "csv"
+      ? cellsOf(text, layout)
+      : (parseTrustedJson(decoded ?? new TextDecoder().decode(text)) as Record<string, unknown>);
+  return extras.length === 0 ? own : { ...Object.fromEntries(extras), ...own };
 }
 
 function cellsOf(text: Uint8Array, layout: Layout): Record<string, string | null> {
@@ -41,7 +47,13 @@ function cellsOf(text: Uint8Array, layout: Layout): Record<string, string | null
 }
 
 /** How to write records of one layout as a file that the same spec loads again. */
-export function fileWriter(layout: Layout): { extension: string; start: Buffer; line(raw: Uint8Array): Uint8Array[] } {
+export function fileWriter(kept: Layout): { extension: string; start: Buffer; line(raw: Uint8Array): Uint8Array[] } {
+  const layout: Layout = valueSettings(kept);
+  if (isBinary(layout))
+    throw badArgument({
+      target: "format",
+      message: "No file can hold these messages. Download them as ndjson, or replay them.",
+    });
   const {
     format,
     encoding = "utf-8",

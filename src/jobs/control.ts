@@ -1,21 +1,14 @@
 import type { Stores } from "../catalog/stores.js";
 import { badArgument, RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
-import type { Conclusion } from "../ingest/receipt.js";
+import { requireSameTopic } from "../ingest/stream/accept.js";
 import { acceptSpec, holdConnectionsOf } from "./create.js";
-import { cutShort } from "./ending.js";
+import { stopJob } from "./ending.js";
 import { enqueueOrLeave } from "./queue.js";
 import { restarted } from "./states.js";
 import { readDocuments, updateJob } from "./store/jobs.js";
-import { isActive, type JobRecord } from "./store/record.js";
-
-const CANCELED_MESSAGE = "The job was canceled.";
-const CANCELED: Conclusion = {
-  state: "canceled",
-  health: { status: "error", code: "canceled", message: CANCELED_MESSAGE },
-  message: CANCELED_MESSAGE,
-  notes: [{ healthStatus: "warn", code: "JobCanceled", message: CANCELED_MESSAGE }],
-};
+import { isActive, usesConnections, type JobRecord } from "./store/record.js";
+import { claimStream } from "./streams/claims.js";
 
 function conflict({ executionStatus }: JobRecord, rule: string): RequestError {
   return new RequestError("StateConflict", `The job is ${executionStatus}. ${rule}`);
@@ -27,25 +20,36 @@ export async function changeStatus(
   job: JobRecord,
   { desiredExecutionStatus, maxParseExceptions }: Schemas["StatusChange"],
 ): Promise<void> {
-  if (desiredExecutionStatus === "suspended") {
+  if (desiredExecutionStatus === "suspended" && job.type !== "streaming") {
     throw badArgument({ target: "desiredExecutionStatus", message: "Only a streaming job can be suspended." });
   }
   if (maxParseExceptions !== undefined && (desiredExecutionStatus !== "running" || isActive(job))) {
     throw conflict(job, "Its limit can change only when it is restarted.");
   }
-  if (desiredExecutionStatus === "running") return isActive(job) ? undefined : restart(stores, job, maxParseExceptions);
-  if (isActive(job)) return cutShort(stores, job, CANCELED);
-  if (job.executionStatus !== "canceled") throw conflict(job, "Only a job that has not ended can be canceled.");
+  if (desiredExecutionStatus === "running") {
+    if (job.phase === "stopping")
+      throw new RequestError("StateConflict", "The job is stopping. Ask again once it has.");
+    return isActive(job) ? undefined : restart(stores, job, maxParseExceptions);
+  }
+  if (usesConnections(job)) return stopJob(stores, job, desiredExecutionStatus);
+  if (job.executionStatus !== desiredExecutionStatus)
+    throw conflict(job, `Only a job that has not ended can be ${desiredExecutionStatus}.`);
+}
+
+function isStopped({ executionStatus }: JobRecord): boolean {
+  return executionStatus === "failed" || executionStatus === "suspended";
 }
 
 async function restart(stores: Stores, job: JobRecord, limit: number | null | undefined): Promise<void> {
-  if (job.executionStatus !== "failed") throw conflict(job, "Only a failed job can be restarted.");
+  if (!isStopped(job)) throw conflict(job, "Only a failed or suspended job can be restarted.");
   const { spec } = await readDocuments(stores, job.id, "spec");
+  if (spec.type === "streaming")
+    await claimStream(stores, { id: job.id, project: job.table.project, spec: { ...spec, replaceRunning: false } });
   await holdConnectionsOf(stores, job.table.project, job.id, spec, job.connectionName);
   const documents = limit === undefined ? {} : { spec: { ...spec, maxParseExceptions: limit ?? undefined } };
   const next = await updateJob(stores, job.id, (current) => {
     const change = restarted(current);
-    const unchanged = current.attempt === job.attempt && current.executionStatus === "failed";
+    const unchanged = current.attempt === job.attempt && isStopped(current);
     return unchanged ? { ...change, documents: { ...change.documents, ...documents } } : undefined;
   });
   if (next) await enqueueOrLeave(stores, next);
@@ -54,7 +58,7 @@ async function restart(stores: Stores, job: JobRecord, limit: number | null | un
 /** Gives a job that is not running a new spec, without starting it. */
 export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas["JobSpec"]): Promise<void> {
   const requireStopped = (current: JobRecord): void => {
-    if (current.executionStatus !== "failed") throw conflict(current, "Only a failed job can be given a new spec.");
+    if (!isStopped(current)) throw conflict(current, "Only a failed or suspended job can be given a new spec.");
   };
   requireStopped(job);
   if (job.replayOf !== undefined)
@@ -65,6 +69,8 @@ export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas[
     message: `A job keeps its table, "${job.table.name}".`,
   });
   if ("target" in spec && spec.target.tableName !== job.table.name) throw otherTable;
+  if (spec.type === "streaming")
+    await requireSameTopic({ stores, project: job.table.project }, job.connectionName!, spec);
 
   const { given, table, ...record } = await acceptSpec(stores, job.table.project, spec, job.id);
   if (table.id !== job.table.id) throw otherTable;

@@ -1,4 +1,4 @@
-import { holdConnections } from "../catalog/connections.js";
+import { holdConnections, releaseConnections } from "../catalog/connections.js";
 import type { Stores } from "../catalog/stores.js";
 import type { Schemas } from "../contract/schemas.js";
 import { emptyTally } from "../contract/tally.js";
@@ -9,6 +9,7 @@ import { enqueueOrLeave } from "./queue.js";
 import { QUEUED } from "./states.js";
 import { findJob, insertJob } from "./store/jobs.js";
 import type { JobRecord } from "./store/record.js";
+import { claimStream, surveyClaims } from "./streams/claims.js";
 
 /** Who posts a job, and the id that it is to have. Posting again with the same id makes no second job. */
 export interface Posting {
@@ -18,7 +19,17 @@ export interface Posting {
 }
 
 export async function createJob(stores: Stores, posting: Posting, spec: Schemas["JobSpec"]): Promise<JobRecord> {
-  return queueAccepted(stores, posting, spec, await acceptSpec(stores, posting.project, spec, posting.id));
+  const { project, id } = posting;
+  // Nothing is made for a stream that has no place, and none is replaced by one that is refused.
+  if (spec.type === "streaming") await surveyClaims(stores, { id, project, spec });
+  const acceptance = await acceptSpec(stores, project, spec, id);
+  if (spec.type === "streaming" && !(await findJob(stores, id))) {
+    await claimStream(stores, { id, project, spec }).catch(async (error: unknown) => {
+      await releaseConnections(stores, project, id);
+      throw error;
+    });
+  }
+  return queueAccepted(stores, posting, spec, acceptance);
 }
 
 /** Throws a 400, or makes ready all that the job with this id needs in order to run this spec. */

@@ -6,9 +6,28 @@ import { AttemptEnded, Conflict, TableDropped, type Receipt } from "../tables/ch
 import { commit } from "../tables/commit.js";
 import { readReceipt } from "../tables/read.js";
 import { kindOf } from "./kinds/kinds.js";
-import { ended } from "./states.js";
+import { ended, stopping } from "./states.js";
 import { updateJob } from "./store/jobs.js";
-import { isActive, type JobRecord } from "./store/record.js";
+import { isActive, usesConnections, type JobRecord } from "./store/record.js";
+
+const CANCELED = "The job was canceled.";
+const SUSPENDED = "The job is suspended. It keeps its offsets until it is set running.";
+
+/** How an attempt ends when a user asks it to. */
+export const STOPS: Record<"canceled" | "suspended", Conclusion> = {
+  canceled: {
+    state: "canceled",
+    health: { status: "error", code: "canceled", message: CANCELED },
+    message: CANCELED,
+    notes: [{ healthStatus: "warn", code: "JobCanceled", message: CANCELED }],
+  },
+  suspended: {
+    state: "suspended",
+    health: { status: "ok" },
+    message: SUSPENDED,
+    notes: [{ healthStatus: "ok", code: "JobSuspended", message: SUSPENDED }],
+  },
+};
 
 /** Reports an attempt's end, which is already in its table's log. Any number of processes may do so. */
 export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt): Promise<void> {
@@ -44,6 +63,20 @@ export async function cutShort(stores: Stores, job: JobRecord, conclusion: Concl
     if (!(error instanceof AttemptEnded)) throw error;
     await reportIfEnded(stores, job);
   }
+}
+
+/** Cancels or suspends a job. What a stream had read and not committed is read again, so this waits for no worker. */
+export async function stopJob(stores: Stores, job: JobRecord, state: keyof typeof STOPS): Promise<void> {
+  if (job.type !== "streaming") return cutShort(stores, job, STOPS[state]);
+  const canStop = (current: JobRecord): boolean =>
+    state === "canceled"
+      ? usesConnections(current)
+      : isActive(current) && current.desiredExecutionStatus !== "canceled";
+  const next = await updateJob(stores, job.id, (current) => (canStop(current) ? stopping(current, state) : undefined));
+  if (!next) return;
+  await cutShort(stores, next, STOPS[state]);
+  // A cancel may have lost the race for the receipt to a suspend.
+  if (state === "canceled") await stopJob(stores, next, state);
 }
 
 async function commitEnd(stores: Stores, job: JobRecord, conclusion: Conclusion): Promise<Receipt> {

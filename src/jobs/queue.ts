@@ -2,7 +2,9 @@ import { Queue } from "bullmq";
 import type { Stores } from "../catalog/stores.js";
 import { runOf, type JobRecord } from "./store/record.js";
 
-export const STEP_QUEUE = "steps";
+/** A stream's step never ends, so streams have a queue of their own and take no other job's turn. */
+export type QueueName = "steps" | "streams";
+
 export const QUEUE_PREFIX = "th:queue";
 
 /** One piece of a run. Without `split`, it is the one that plans the run, and does all of a small one. */
@@ -12,21 +14,22 @@ export interface Step {
   split?: number;
 }
 
-const queues = new WeakMap<Stores["redis"], Queue<Step>>();
+const queues = new WeakMap<Stores["redis"], Partial<Record<QueueName, Queue<Step>>>>();
 
-export async function withQueue<T>({ redis }: Stores, use: (queue: Queue<Step>) => Promise<T>): Promise<T> {
-  const queue =
-    queues.get(redis) ??
-    new Queue<Step>(STEP_QUEUE, { connection: redis, prefix: QUEUE_PREFIX, streams: { events: { maxLen: 100 } } }).on(
-      "error",
-      () => {},
-    );
-  queues.set(redis, queue);
+export async function withQueue<T>(
+  { redis }: Stores,
+  use: (queue: Queue<Step>) => Promise<T>,
+  name: QueueName = "steps",
+): Promise<T> {
+  const open = queues.get(redis) ?? {};
+  queues.set(redis, open);
+  const options = { connection: redis, prefix: QUEUE_PREFIX, streams: { events: { maxLen: 100 } } };
+  const queue = (open[name] ??= new Queue<Step>(name, options).on("error", () => {}));
   try {
     return await use(queue);
   } catch (error) {
     // A queue that was made while Redis was away never recovers.
-    queues.delete(redis);
+    delete open[name];
     void queue.close().catch(() => {});
     throw error;
   }
@@ -56,7 +59,7 @@ export async function enqueue(
       removeOnFail: true,
     },
   }));
-  await withQueue(stores, (queue) => queue.addBulk(steps));
+  await withQueue(stores, (queue) => queue.addBulk(steps), job.type === "streaming" ? "streams" : "steps");
 }
 
 /** A job that was stored but not queued is found by a worker's sweep, so its poster need not hear of a failure. */

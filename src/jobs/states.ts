@@ -2,9 +2,10 @@ import { emptyTally } from "../contract/tally.js";
 import type { ReceiptDetails } from "../ingest/receipt.js";
 import type { Receipt } from "../tables/change.js";
 import type { JobChange } from "./store/jobs.js";
-import type { JobRecord } from "./store/record.js";
+import { isActive, type JobRecord } from "./store/record.js";
 
 // A job's life:  pending -> running -> completed, canceled, or failed, from which a restart leads back to pending.
+// A stream also goes between running and idle, and may be suspended, which a restart undoes too.
 // Each function here gives the change that makes one of those moves.
 
 const HEALTHY = { health: { status: "ok" }, statusMessage: undefined } as const;
@@ -32,6 +33,7 @@ export function blocked(job: JobRecord, reason: string): JobChange | undefined {
   if (job.phase === "blocked" && job.statusMessage === reason) return undefined;
   return {
     record: {
+      executionStatus: "running",
       phase: "blocked",
       statusMessage: reason,
       health: { status: "warn", code: "lost_connection_to_source", message: reason },
@@ -53,14 +55,27 @@ export function replanned(job: JobRecord, reason: string): JobChange {
   };
 }
 
+/**
+ * The job's receipt is about to be committed. Its run gives way to one that only does that, in case whoever asked dies
+ * first. A suspended job's attempt has its receipt already, so canceling it takes another.
+ */
+export function stopping(job: JobRecord, desiredExecutionStatus: "canceled" | "suspended"): JobChange {
+  const run = isActive(job) ? { round: job.round + 1 } : { ...QUEUED, attempt: job.attempt + 1 };
+  return { record: { ...run, desiredExecutionStatus, phase: "stopping" } };
+}
+
 export function restarted(job: JobRecord): JobChange {
   const attempt = job.attempt + 1;
+  // What a stream has committed stays in its table, and so in its totals.
+  const tally = job.type === "streaming" ? job.tally : emptyTally();
+  const note =
+    job.executionStatus === "suspended"
+      ? { code: "JobResumed", message: "The job was resumed." }
+      : { code: "JobRestarted", message: `The job was restarted. This is attempt ${attempt}.` };
   return {
-    record: { ...QUEUED, attempt, tally: emptyTally(), plannedBytes: undefined, completedTimestamp: undefined },
+    record: { ...QUEUED, attempt, tally, plannedBytes: undefined, completedTimestamp: undefined },
     documents: { files: undefined },
-    notes: [
-      { healthStatus: "ok", code: "JobRestarted", message: `The job was restarted. This is attempt ${attempt}.` },
-    ],
+    notes: [{ healthStatus: "ok", ...note }],
   };
 }
 

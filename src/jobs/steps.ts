@@ -3,7 +3,7 @@ import { Outage, RequestError } from "../contract/errors.js";
 import type { SplitSizing } from "../ingest/batch/splits.js";
 import { failure } from "../ingest/receipt.js";
 import { AttemptEnded, Conflict, TableDropped } from "../tables/change.js";
-import { cutShort, reportEnd, reportIfEnded } from "./ending.js";
+import { cutShort, reportEnd, reportIfEnded, STOPS } from "./ending.js";
 import { kindOf } from "./kinds/kinds.js";
 import { enqueue, type Step } from "./queue.js";
 import { blocked, replanned, started } from "./states.js";
@@ -40,6 +40,7 @@ export async function runStep(stores: Stores, order: StepOrder): Promise<"done" 
 async function runAndRecover(stores: Stores, found: JobRecord, { step, sizing, crashes }: StepOrder): Promise<void> {
   const job = (await updateRun(stores, found, started)) ?? (await findJob(stores, found.id));
   if (!job || runOf(job) !== step.run || (await reportIfEnded(stores, job))) return;
+  if (job.desiredExecutionStatus !== "running") return cutShort(stores, job, STOPS[job.desiredExecutionStatus]);
   if (crashes >= MOST_CRASHES) {
     const message = `A worker died each of the ${crashes} times that it ran this job. Check the workers' logs and memory.`;
     return cutShort(stores, job, failure("internal_error", "WorkerCrashed", message));

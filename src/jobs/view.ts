@@ -6,6 +6,7 @@ import type { SplitResult } from "../ingest/batch/split-result.js";
 import { readDocuments } from "./store/jobs.js";
 import { liveTotals, readRates, readWork } from "./store/progress.js";
 import { healthOf, type JobRecord } from "./store/record.js";
+import { readLag } from "./streams/lag.js";
 
 /** A job as the API shows it. Without `showRecords`, its specs leave out the records that they hold. */
 export async function viewJob(stores: Stores, job: JobRecord, showRecords: boolean): Promise<Schemas["Job"]> {
@@ -49,7 +50,7 @@ function withoutRecords(spec: Schemas["JobSpec"]): Schemas["JobSpec"] {
 export async function viewMetrics(stores: Stores, job: JobRecord): Promise<Schemas["Metrics"]> {
   const [{ tally }, rates] = await Promise.all([liveTotals(stores, job), readRates(stores, job)]);
   const { filteredBy, ...totals } = tally;
-  return { totals, filteredBy, rates };
+  return { totals, filteredBy, rates, partitions: job.type === "streaming" ? await readLag(stores, job) : undefined };
 }
 
 export async function viewFiles(stores: Stores, job: JobRecord): Promise<Schemas["JobFile"][]> {

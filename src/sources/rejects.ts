@@ -4,6 +4,7 @@ import type { RecordBatch } from "../formats/batch.js";
 import type { FieldSet } from "../formats/field-set.js";
 import type { Format, FormatSettings, Part, ReadOptions } from "../formats/format.js";
 import { layoutReader } from "../formats/kept-records.js";
+import { keptMessages, type KeptMessage } from "../formats/messages/kept.js";
 import { toUtf8 } from "../formats/text/encoding.js";
 import { FramedRecords } from "../formats/text/framed.js";
 import type { Layout } from "../formats/text/layout.js";
@@ -15,6 +16,7 @@ import { readKeptRecords, type KeptRecords } from "../rejects/origins.js";
 import type { RejectFilter, RejectScope } from "../rejects/scan.js";
 import type { TableAddress } from "../tables/paths.js";
 import { readSnapshot } from "../tables/read.js";
+import { schemaFinder } from "./registry.js";
 import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
 
 /** Records shrink about this much in a reject file. */
@@ -70,21 +72,24 @@ export function pinRejects(
 }
 
 async function* readRejects(
-  { stores }: SourceContext,
+  context: SourceContext,
   parts: Part[],
   fields: FieldSet,
   options: ReadOptions,
 ): AsyncGenerator<RecordBatch> {
+  const { stores } = context;
   let wanted = options.maxRecords ?? Infinity;
   let batch = new ReplayBatch(fields, wanted);
   try {
     for (const [index, { input, report }] of parts.entries()) {
       const { table, jobId, file, filter, corrections } = (input as unknown as PinnedInput<Ref>).ref;
       const layoutOf = layoutReader(input.settings);
+      const messagesOf = keptMessages(layoutOf, schemaFinder(context));
       const scope = { table, jobId, snapshot: await readSnapshot(stores, table) };
       for (const kept of await readKeptRecords(stores, scope, file, { ...filter, states: ["open"] })) {
+        const messages = await messagesOf(kept, corrections);
         for (let row = 0; row < kept.count; row++) {
-          if (batch.add(index, kept, row, layoutOf, corrections)) continue;
+          if (batch.add(index, kept, row, layoutOf, corrections, messages[row])) continue;
           yield batch.finish();
           wanted -= batch.framed.batch.count;
           if (wanted === 0) return;
@@ -108,6 +113,7 @@ class ReplayBatch {
   #sources: KeptRecords[] = [];
   #rows: number[] = [];
   #corrected = new Map<number, Pick<Origin, "raw" | "layout">>();
+  #messages = new Map<number, KeptMessage>();
 
   constructor(fields: FieldSet, maxRecords: number) {
     this.framed = new FramedRecords(fields, maxRecords);
@@ -122,13 +128,17 @@ class ReplayBatch {
     row: number,
     layoutOf: (text: string) => Layout,
     corrections: Ref["corrections"],
+    sent: KeptMessage | undefined,
   ): boolean {
     const { batch } = this.framed;
     const record = batch.count;
     const { raw, layout: layoutText } = kept.content(row);
     const layout = layoutOf(layoutText);
     const correction = corrections[(this.#numbers[record] = kept.number(row))];
-    if (correction !== undefined) {
+    if (sent) {
+      this.#messages.set(record, sent);
+      sent.reader.add(this.framed, sent.message);
+    } else if (correction !== undefined) {
       this.#corrected.set(record, {
         raw: Buffer.from(correction),
         layout: JSON.stringify({ ...layout, encoding: undefined }),
@@ -162,6 +172,8 @@ class ReplayBatch {
 
   #locate(record: number, layoutOf: (text: string) => Layout): Origin {
     const [kept, row] = [this.#sources[record]!, this.#rows[record]!];
+    const sent = this.#messages.get(record);
+    if (sent) return { ...kept.position(row), ...sent.reader.content(sent.message, this.framed.batch.fieldSet) };
     const content = kept.content(row);
     return {
       ...kept.position(row),

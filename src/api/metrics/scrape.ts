@@ -2,6 +2,7 @@ import { AggregatorRegistry, type Metric } from "prom-client";
 import { listProjects } from "../../catalog/projects.js";
 import type { Stores } from "../../catalog/stores.js";
 import type { RequestMetrics } from "./requests.js";
+import { collectStreams } from "./streams.js";
 
 /**
  * Reads some metrics of these projects afresh, made with `registers: []`. A series that belongs to one project has
@@ -9,7 +10,7 @@ import type { RequestMetrics } from "./requests.js";
  */
 export type Collector = (stores: Stores, projects: string[]) => Promise<Metric[]>;
 
-const COLLECTORS: Collector[] = [];
+const COLLECTORS: Collector[] = [collectStreams];
 
 /** The Prometheus text of one project's series, or of all. */
 export async function scrape(stores: Stores, requests: RequestMetrics, only: string | undefined): Promise<string> {

@@ -8,6 +8,7 @@ import {
 } from "../../catalog/connections.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { testConnection } from "../../sources/connection-tests.js";
+import { dropBacklog } from "../../sources/streams/backlog.js";
 import type { Call, Handlers } from "../handler.js";
 import { pageOf } from "../paging.js";
 import { projectPath } from "../reply.js";
@@ -35,7 +36,9 @@ export const connectionRoutes: Handlers = {
     return show(call, await updateConnection(call.stores, call.project, call.params.connectionName, call.body));
   },
 
-  deleteConnection: ({ stores, project, params }) => deleteConnection(stores, project, params.connectionName),
+  async deleteConnection({ stores, project, params }) {
+    await dropBacklog(stores.redis, await deleteConnection(stores, project, params.connectionName));
+  },
 
   async testConnection({ stores, project, params, signal }) {
     await testConnection(stores, await requireConnection(stores, project, params.connectionName), signal);

@@ -2,6 +2,7 @@ import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { checkBatch } from "../../ingest/batch/accept.js";
 import { previewBatch } from "../../ingest/preview.js";
+import { previewStream } from "../../ingest/stream/preview.js";
 import { changeStatus, replaceSpec } from "../../jobs/control.js";
 import { createJob } from "../../jobs/create.js";
 import { requireJob } from "../../jobs/store/jobs.js";
@@ -53,7 +54,8 @@ export const jobRoutes: Handlers = {
     return createdJob(call, await createJob(call.stores, postingOf(call), call.body));
   },
 
-  async previewJob({ stores, project, body }) {
+  async previewJob({ stores, project, body, signal }) {
+    if (body.type === "streaming") return previewStream({ stores, project }, body, signal);
     if (body.type !== "batch")
       throw badArgument({ target: "type", message: `A job of type "${body.type}" cannot be previewed.` });
     const { target, given } = await checkBatch(stores, project, body);

@@ -2,8 +2,8 @@ import type { Stores } from "../../catalog/stores.js";
 import { closureSideFile, nextNumber, NO_BASES, rejectSideFile, stateStamp, supersede } from "../../rejects/files.js";
 import { Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";
-import { withColumns, type TableDefinition } from "../../tables/definition.js";
 import type { Snapshot } from "../../tables/snapshot.js";
+import { definitionFor } from "../pipeline/definition.js";
 import { receiptFor, type Conclusion } from "../receipt.js";
 import { fileStatuses } from "./file-statuses.js";
 import { columnsWritten } from "./finish.js";
@@ -40,25 +40,12 @@ export async function commitBatch(
       by: { jobId: plan.jobId, attempt: plan.attempt, tally },
       receipt,
       add,
-      definition: add.length > 0 ? definitionFor(plan, results, snapshot.definition) : undefined,
+      definition:
+        add.length > 0 ? definitionFor(plan.recipe, columnsWritten(plan, results), snapshot.definition) : undefined,
       ...rejectChanges(plan, results, snapshot, completed),
     };
   });
   return receipt;
-}
-
-function definitionFor(plan: BatchPlan, results: SplitResult[], current: TableDefinition): TableDefinition {
-  const [{ recipe }, columns] = [plan, columnsWritten(plan, results)];
-  if (recipe.timeResolution !== current.timeResolution) throw new Conflict("The table no longer rolls up as it did.");
-  const unmet = current.columns.find(
-    ({ name, nullable }) => !nullable && (columns.find((column) => column.name === name)?.nullable ?? true),
-  );
-  if (unmet) throw new Conflict(`The column "${unmet.name}" can no longer be null.`);
-  const definition = withColumns(current, columns);
-  const timeField = definition.learned?.timeField ?? recipe.timeField;
-  return timeField === undefined
-    ? definition
-    : { ...definition, learned: { patterns: {}, ...definition.learned, timeField } };
 }
 
 function rejectChanges(

@@ -21,11 +21,12 @@ export function checkLoadSpec(spec: LoadSpec, table: TableDefinition): void {
   if (!needsSample(spec)) compileTransform(resolveRecipe("", spec, table));
 }
 
-function checkFormat(
+export function checkFormat(
   { encoding, delimiter = ",", quote = '"', columns = [] }: Schemas["FormatSettings"],
   problems: Problems,
+  path: string = "source.formatSettings",
 ): void {
-  const at = (name: string): string => `source.formatSettings.${name}`;
+  const at = (name: string): string => `${path}.${name}`;
   if (encoding !== undefined && !isKnownEncoding(encoding)) {
     problems.add(
       at("encoding"),

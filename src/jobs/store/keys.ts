@@ -13,6 +13,12 @@ export const ratesKey = (id: string): string => `${jobKey(id)}:rates`;
 export const workKey = (id: string): string => `${jobKey(id)}:work`;
 export const progressKey = (id: string): string => `${jobKey(id)}:progress`;
 
+/** A stream's partitions, as they were last seen. */
+export const lagKey = (id: string): string => `${jobKey(id)}:lag`;
+
+/** A hash: which stream each table and push connection has. */
+export const claimsKey = (project: string): string => `th:stream-claims:${project}`;
+
 /** A sorted set of job ids. A facet is `all`, or a filter with its value. */
 export const indexKey = (project: string, sortColumn: string, facet: string): string =>
   `th:jobs:${project}:${sortColumn}:${facet}`;

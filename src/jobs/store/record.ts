@@ -1,5 +1,6 @@
 import type { Schemas } from "../../contract/schemas.js";
 import type { Tally } from "../../contract/tally.js";
+import type { Attempt } from "../../ingest/batch/plan.js";
 import type { TableRef } from "../../tables/paths.js";
 
 /** A job's state. It is small, and is read and written whole. Once an attempt has ended, its table's log is the truth. */
@@ -65,6 +66,10 @@ export function healthOf({ health, targetProblem }: JobRecord): Schemas["Health"
 /** Names the one go at the job that may make progress now. Work for any other is stale. */
 export function runOf(job: JobRecord): string | undefined {
   return isActive(job) ? `${job.attempt}.${job.round}` : undefined;
+}
+
+export function attemptOf({ id, attempt, table }: JobRecord): Attempt {
+  return { jobId: id, attempt, table };
 }
 
 /** The list filters that the job matches. */

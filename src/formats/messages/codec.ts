@@ -1,0 +1,30 @@
+import type { Flaw } from "../batch.js";
+import type { Layout } from "../text/layout.js";
+
+/** Turns a message's value, or its key, into text for the text decoder. */
+export interface Codec {
+  /** How that text is read. */
+  layout: Layout;
+  /** Fetches the schemas that these need. Throws `Outage` unless the registry gives a clear answer on each. */
+  learn?(payloads: Uint8Array[]): Promise<void>;
+  /** UTF-8, or what is wrong with the payload. */
+  decode(payload: Uint8Array): Uint8Array | Flaw;
+}
+
+/** A schema as a registry holds it, with those that it refers to, each after those that it needs itself. */
+export interface RegisteredSchema {
+  type: string;
+  text: string;
+  references: { name: string; text: string }[];
+}
+
+/** Asks a registry, by its connection's name. Undefined means that the registry says there is no such schema. */
+export type SchemaFinder = (
+  connectionName: string,
+  id: number,
+  form: "text" | "serialized",
+) => Promise<RegisteredSchema | undefined>;
+
+export function isFlaw<T extends object>(result: T | Flaw): result is Flaw {
+  return "code" in result;
+}
