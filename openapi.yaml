@@ -1971,6 +1971,11 @@ components:
           properties:
             name: { type: string, minLength: 1 }
             dataType: { $ref: "#/components/schemas/DataType" }
+            nullValues:
+              type: array
+              description: "CSV: texts that stand for null in this field alone."
+              items: { type: string }
+            optional: { type: boolean, description: "CSV: a file's header may lack it, and it is then null." }
         - $ref: "#/components/schemas/DecimalDigits"
     Format:
       type: string
@@ -1996,9 +2001,19 @@ components:
           description: "CSV: the fields' names, for a file with no header."
           items: { type: string }
         skipHeaderRows: { type: integer, minimum: 0, description: "CSV: lines to skip at the start." }
+        hasHeader: { type: boolean, description: "CSV: whether the first line that is read names the fields." }
+        trailingDelimiters:
+          type: integer
+          minimum: 0
+          description: "CSV: how many delimiters end each record, after its last field."
+        trim: { type: boolean, description: "CSV: drop the spaces around a field, outside its quotes." }
         quote: { type: string, maxLength: 1, description: "CSV: the quote character, or empty for none." }
         nullValues: { type: array, description: "CSV: texts that stand for null.", items: { type: string } }
         decimalSeparator: { type: string, enum: [".", ","], description: "CSV: the decimal mark." }
+        thousandsSeparator:
+          type: string
+          enum: ["", ",", ".", " ", "'"]
+          description: "CSV: what separates groups of three digits in a number, or empty for nothing."
         binaryAsString: { type: boolean, description: "Parquet, ORC and Avro: read bytes as UTF-8 text." }
         schema: { $ref: "#/components/schemas/AvroSchema" }
         parseSchemaProvider: { $ref: "#/components/schemas/SchemaProvider" }

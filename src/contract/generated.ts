@@ -1382,6 +1382,10 @@ export interface components {
         InputField: {
             name: string;
             dataType?: components["schemas"]["DataType"];
+            /** @description CSV: texts that stand for null in this field alone. */
+            nullValues?: string[];
+            /** @description CSV: a file's header may lack it, and it is then null. */
+            optional?: boolean;
         } & components["schemas"]["DecimalDigits"];
         /**
          * @description `nd-json` also reads a top-level array and pretty-printed objects.
@@ -1405,6 +1409,12 @@ export interface components {
             columns?: string[];
             /** @description CSV: lines to skip at the start. */
             skipHeaderRows?: number;
+            /** @description CSV: whether the first line that is read names the fields. */
+            hasHeader?: boolean;
+            /** @description CSV: how many delimiters end each record, after its last field. */
+            trailingDelimiters?: number;
+            /** @description CSV: drop the spaces around a field, outside its quotes. */
+            trim?: boolean;
             /** @description CSV: the quote character, or empty for none. */
             quote?: string;
             /** @description CSV: texts that stand for null. */
@@ -1414,6 +1424,11 @@ export interface components {
              * @enum {string}
              */
             decimalSeparator?: "." | ",";
+            /**
+             * @description CSV: what separates groups of three digits in a number, or empty for nothing.
+             * @enum {string}
+             */
+            thousandsSeparator?: "" | "," | "." | " " | "'";
             /** @description Parquet, ORC and Avro: read bytes as UTF-8 text. */
             binaryAsString?: boolean;
             schema?: components["schemas"]["AvroSchema"];

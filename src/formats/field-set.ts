@@ -1,6 +1,7 @@
 import { FileError } from "../contract/errors.js";
 import { didYouMean } from "../contract/suggestions.js";
 import type { Field } from "../contract/values.js";
+import { looseName } from "./csv/names.js";
 
 const MOST_IGNORED = 100;
 
@@ -9,6 +10,8 @@ export interface WantedField extends Field {
   declared?: boolean;
   /** Its type was inferred, so a value that the type would round is an error rather than what was asked for. */
   inferred?: boolean;
+  /** Cells that stand for null in this field. */
+  nullValues?: string[];
 }
 
 /** Decides on a field that nobody asked for: undefined to read it as a string, or a sentence that says why not. */
@@ -52,15 +55,14 @@ export class FieldSet {
     return refusal;
   }
 
-  /** The field that each name of a header stands for: spaces around a name and its letter case do not matter. */
+  /** The field that each name of a header stands for: letter case, spaces and underscores do not matter. */
   matchHeader(header: string[]): string[] {
-    const fold = (name: string): string => name.trim().toLowerCase();
     const known = new Set([...this.fields.map(({ name }) => name), ...this.#unread]);
     const present = new Set(header);
-    const unmatched = new Map([...known].filter((name) => !present.has(name)).map((name) => [fold(name), name]));
+    const unmatched = new Map([...known].filter((name) => !present.has(name)).map((name) => [looseName(name), name]));
     return header.map((name) => {
-      const match = known.has(name) ? undefined : unmatched.get(fold(name));
-      if (match !== undefined) unmatched.delete(fold(name));
+      const match = known.has(name) ? undefined : unmatched.get(looseName(name));
+      if (match !== undefined) unmatched.delete(looseName(name));
       return match ?? name;
     });
   }

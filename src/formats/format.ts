@@ -46,6 +46,8 @@ export interface PartReport {
   storedBytes: number;
   /** Why the input could not be read to its end. The records before the fault have been read. */
   error?: FileError;
+  /** Sentences for the log, about what was guessed of the input. */
+  remarks?: string[];
 }
 
 export interface Part {
@@ -89,6 +91,9 @@ export interface Sample {
 export interface Format {
   /** Whether ranges of this input can be read apart from each other. */
   canSplit(input: Input): Promise<boolean>;
+
+  /** The input's settings, with what would be guessed from its content filled in. May throw `FileError`. */
+  guessSettings?(input: Input): Promise<FormatSettings>;
 
   /** The fields of the first records and their types. `known` has the names that the job already uses. */
   sample(inputs: Input[], known: string[], options: ReadOptions): Promise<Sample>;

@@ -18,6 +18,7 @@ import { compileTransform, fieldSetFor, outputsFor } from "./pipeline/transform.
 import { presentReject } from "./rejects/presentation.js";
 import { fieldNotes, inferenceNotes } from "./report/field-notes.js";
 import { causeNotes, type Note } from "./report/notes.js";
+import { remarkNotes } from "./report/remark-notes.js";
 import type { Recipe } from "./spec/recipe.js";
 
 export const PREVIEW_RECORDS = 1000;
@@ -64,7 +65,10 @@ export async function previewBatch(
       message: `Cannot read "${faulty.input.name}". ${faulty.report.error!.message}`,
     });
   }
-  return { resolvedSpec: resolved, ...preview };
+  const remarks = remarkNotes(parts.map(({ input, report }) => ({ name: input.name, remarks: report.remarks })));
+  const timestamp = new Date().toISOString();
+  const logs = [...remarks.map((note) => ({ timestamp, ...note })), ...(preview.logs ?? [])];
+  return { resolvedSpec: resolved, ...preview, logs };
 }
 
 /** Runs the batches that `read` gives through the pipeline, and shows what it would store. */

@@ -4,6 +4,7 @@ import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { decode } from "./decode.js";
 
+const AS_WRITTEN = { format: "csv", skipHeaderRows: 0, hasHeader: true, trim: false, trailingDelimiters: 0 };
 const cell = fc.string({ unit: fc.constantFrom(...'ab1 ,;|"\n\t€𝄞', "\r\n"), maxLength: 6 });
 const sizes = fc.record({ readBytes: fc.integer({ min: 1, max: 60 }), batchBytes: fc.integer({ min: 1, max: 200 }) });
 const file = fc
@@ -31,7 +32,7 @@ test("records read as csv-parse reads them, wherever reads and batches end", () 
       const settings = { delimiter, record_delimiter: ["\r\n", "\n"], relax_column_count: true, relax_quotes: true };
       const cast = (value: string, { quoting }: any) => (value === "" && !quoting ? undefined : value);
       const [, ...expected]: any[] = parse(content, { ...settings, cast });
-      const { records } = await decode(content, { format: "csv", delimiter }, options);
+      const { records } = await decode(content, { ...AS_WRITTEN, delimiter }, options);
       expect(records.map(({ flaw, values }) => flaw ?? [values.x, values.y, values.z])).toEqual(
         expected.map((cells) => (cells.length === 3 ? cells : "WrongFieldCount")),
       );

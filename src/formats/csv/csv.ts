@@ -1,41 +1,53 @@
 import { isUtf8 } from "node:buffer";
 import { FileError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
+import type { FormatSettings } from "../format.js";
 import { findLineEnd, type Head, type Layout, type Syntax } from "../text/layout.js";
 import type { TextBatch } from "../text/text-batch.js";
-import { headRows } from "./head-rows.js";
-import { CsvTokenizer, type Dialect } from "./tokenizer.js";
+import { dialectOf, headRows, type Position } from "./head-rows.js";
+import { distinctNames } from "./names.js";
+import { guessNumberMarks } from "./number-marks.js";
+import { remarksOn } from "./remarks.js";
+import { guessStructure, type Structure } from "./structure.js";
+import { CsvTokenizer } from "./tokenizer.js";
 
+/** Excel's way to name the delimiter. */
+const SEP_LINE = /^"?sep=([^\r\n"])"?\1*[\r\n]/i;
+const JSON_START = /^\s*(\[\s*)?\{\s*"[^"\n]*"\s*:/;
+
+/** Every guess rests on the file's head and the stated settings alone, so all splits of a file make the same ones. */
 export const CSV_SYNTAX: Syntax = {
   inspect(head, settings) {
-    const layout: Layout = {
-      ...settings,
-      delimiter: settings.delimiter ?? ",",
-      lineEnd: findLineEnd(head),
-      hasHeader: !settings.columns,
-    };
-    let { start, line } = skipLines(head, layout, settings.skipHeaderRows ?? 0);
-    if (!settings.columns) ({ columns: layout.columns, start, line } = readHeader(head, layout, start, line));
-    return { layout, start, line, splittable: true, tokenizer: (batch) => tokenizerFor(layout, batch, true) };
+    const opening = head.bytes.toString("utf8", head.start, Math.min(head.length, head.start + 256));
+    if (!settings.columns && JSON_START.test(opening)) {
+      throw new FileError('The file is JSON, not CSV. Name it *.json, or set formatSettings.format to "nd-json".');
+    }
+    const named = SEP_LINE.exec(opening)?.[1];
+    const given: Layout = { ...settings, delimiter: settings.delimiter ?? named, lineEnd: findLineEnd(head) };
+    const top = skipLines(head, given, settings.skipHeaderRows ?? (named ? 1 : 0));
+    const structure = guessStructure(head, given, top);
+    const start = structure.header?.next ?? structure.title.at(-1)?.next ?? top;
+
+    const layout = layoutOf(head, structure, top, settings);
+    const { marks, doubt } = guessNumberMarks(head, layout, headRows(head, layout, start));
+    Object.assign(layout, marks);
+    const remarks = [...remarksOn(head, structure, settings, top), ...(doubt ? [doubt] : [])];
+    return { layout, ...start, remarks, splittable: true, tokenizer: (batch) => tokenizerFor(layout, batch, true) };
   },
 
   tokenizer: (layout, batch) => tokenizerFor(layout, batch, false),
 };
-
-function dialectOf({ delimiter = ",", quote = '"', lineEnd = "\n", nullValues = [] }: Layout): Dialect {
-  return { delimiter, quote, lineEnd, nullValues };
-}
 
 function tokenizerFor(layout: Layout, batch: TextBatch, wholeFile: boolean): CsvTokenizer {
   const names = batch.fieldSet.matchHeader(layout.columns ?? []);
   if (wholeFile && names.length > 0) batch.fieldSet.requireDeclared(names);
   return new CsvTokenizer(
     dialectOf(layout),
-    names.map((name) => batch.slotFor(name)),
+    Int32Array.from(names, (name) => batch.slotFor(name)),
   );
 }
 
-function skipLines(head: Head, { lineEnd = "\n" }: Layout, count: number): { start: number; line: number } {
+function skipLines(head: Head, { lineEnd = "\n" }: Layout, count: number): Position {
   const text = head.bytes.subarray(0, head.length);
   let { start } = head;
   for (let skipped = 0; skipped < count && start < head.length; skipped++) {
@@ -46,40 +58,29 @@ function skipLines(head: Head, { lineEnd = "\n" }: Layout, count: number): { sta
   return { start, line: count + 1 };
 }
 
-function readHeader(
-  head: Head,
-  layout: Layout,
-  start: number,
-  line: number,
-): { columns: string[]; start: number; line: number } {
-  const [header] = headRows(head, { ...dialectOf(layout), nullValues: [] }, start, line);
-  if (!header && head.complete) return { columns: [], start: head.length, line };
-  if (!header) throw new FileError("The header does not end within the file's first megabyte. Is the file CSV?");
-  if (header.cells.length === 0) throw new FileError("A quoted name in the header is not closed.");
-  if (header.cells.length > LIMITS.columns) throw new FileError(`The header has more than ${LIMITS.columns} fields.`);
-  if (!isUtf8(head.bytes.subarray(start, header.next))) {
+/** Only a guess that departs from the default becomes a setting. */
+function layoutOf(head: Head, structure: Structure, top: Position, stated: FormatSettings): Layout {
+  const { layout, title, header, records, trailingDelimiters } = structure;
+  const skipHeaderRows = (title.at(-1)?.next ?? top).line - 1;
+  return {
+    ...layout,
+    ...(skipHeaderRows > 0 && { skipHeaderRows }),
+    ...(trailingDelimiters > 0 && { trailingDelimiters }),
+    ...((header ?? records[0]) && { hasHeader: header !== undefined }),
+    columns: stated.columns ?? readNames(head, structure, title.at(-1)?.next ?? top),
+  };
+}
+
+function readNames(head: Head, { header, records, width }: Structure, { start }: Position): string[] {
+  if (!header && records.length === 0 && !head.complete) {
+    throw new FileError("The first line does not end within the file's first megabyte. Is the file CSV?");
+  }
+  if (header?.cells.length === 0) throw new FileError("A quoted name in the header is not closed.");
+  if (width > LIMITS.columns) throw new FileError(`The file has more than ${LIMITS.columns} fields.`);
+  if (header && !isUtf8(head.bytes.subarray(start, header.next.start))) {
     throw new FileError(
       "The header is not in the file's encoding. Set formatSettings.encoding, for example to windows-1252.",
     );
   }
-  return {
-    columns: distinctNames(header.cells.map((cell) => cell?.trim() ?? "")),
-    start: header.next,
-    line: header.nextLine,
-  };
-}
-
-/** Names a blank by its position, and numbers a repeat. Names that differ only in case count as repeats. */
-export function distinctNames(names: string[], reserved: string[] = []): string[] {
-  const taken = new Set(reserved.map((name) => name.toLowerCase()));
-  const given = new Set(names.map((name) => name.toLowerCase()));
-  return names.map((name, index) => {
-    const base = name || `column_${index + 1}`;
-    let candidate = base;
-    const isFree = (): boolean =>
-      !taken.has(candidate.toLowerCase()) && (candidate === name || !given.has(candidate.toLowerCase()));
-    for (let number = 2; !isFree(); number++) candidate = `${base}_${number}`;
-    taken.add(candidate.toLowerCase());
-    return candidate;
-  });
+  return distinctNames(Array.from({ length: width }, (_, index) => header?.cells[index] ?? ""));
 }

@@ -1,35 +1,59 @@
 import { LIMITS } from "../../contract/limits.js";
-import type { Bytes } from "../../engine/columns/memory.js";
+import { Memory, type Bytes } from "../../engine/columns/memory.js";
 import type { Flaw } from "../batch.js";
-import type { Head } from "../text/layout.js";
-import { ESCAPED_CELL, INCOMPLETE, KIND_BITS, KIND_MASK, NULL, SLOT_STRIDE, type TokenSink } from "../text/tokens.js";
+import type { Head, Layout } from "../text/layout.js";
+import { ESCAPED_CELL, INCOMPLETE, KIND_BITS, KIND_MASK, SLOT_STRIDE, type TokenSink } from "../text/tokens.js";
 import { CsvTokenizer, type Dialect } from "./tokenizer.js";
 
-const SLOTS = Array.from({ length: LIMITS.columns + 1 }, (_, slot) => slot);
+const SLOTS = Int32Array.from({ length: LIMITS.columns + 1 }, (_, slot) => slot);
 
-export interface HeadRow {
-  /** Null where a cell is empty. None if the row's quotes are broken. */
-  cells: (string | null)[];
-  /** Where the row after it starts, and on which line. */
-  next: number;
-  nextLine: number;
+/** A byte of the head, and the line that it starts. */
+export interface Position {
+  start: number;
+  line: number;
 }
 
-/** The rows of a file's head as a dialect would read them, from `start` on `line`. Blank ones are passed over. */
-export function* headRows(head: Head, dialect: Dialect, start: number, line: number): Generator<HeadRow> {
+export interface HeadRow {
+  /** Without the spaces around them. None if the row's quotes are broken. */
+  cells: string[];
+  /** The line on which it starts. */
+  line: number;
+  next: Position;
+}
+
+export function dialectOf(layout: Layout): Dialect {
+  const { delimiter = ",", quote = '"', lineEnd = "\n", nullValues = [], trailingDelimiters = 0 } = layout;
+  return { delimiter, quote, lineEnd, nullValues, trailingDelimiters, trim: !!layout.trim && !delimiter.includes(" ") };
+}
+
+/** The rows of a file's head as a layout would read them. Blank ones are passed over. */
+export function* headRows(head: Head, layout: Layout, { start, line }: Position): Generator<HeadRow> {
+  const dialect = { ...dialectOf(layout), nullValues: [] };
   const tokenizer = new CsvTokenizer(dialect, SLOTS, true);
-  const sink = new RowSink(head, head.memory.integers(SLOTS.length * SLOT_STRIDE), line);
+  const memory = new Memory();
+  const sink = new RowSink(head, memory.integers(SLOTS.length * SLOT_STRIDE), line);
   if (head.complete) head.bytes.set([tokenizer.lineEnd, 0], head.length);
   const limit = head.bytes.subarray(0, head.length + Number(head.complete)).lastIndexOf(tokenizer.lineEnd) + 1;
-  while (start < limit) {
-    sink.found = undefined;
-    start = tokenizer.next(sink, start, limit, head.complete);
-    if (start === INCOMPLETE) return;
-    if (sink.found === undefined) continue;
-    const count = sink.found === "sound" ? Math.min(tokenizer.cells, SLOTS.length) : 0;
-    const cells = SLOTS.slice(0, count).map((slot) => sink.cell(slot, dialect.quote));
-    yield { cells, next: Math.min(start, head.length), nextLine: sink.line };
+  try {
+    while (start < limit) {
+      [sink.found, line] = [undefined, sink.line];
+      start = tokenizer.next(sink, start, limit, head.complete);
+      if (start === INCOMPLETE) return;
+      if (sink.found === undefined) continue;
+      const count = sink.found === "sound" ? Math.min(tokenizer.cells, SLOTS.length) : 0;
+      const cells: string[] = [];
+      for (let slot = 0; slot < count; slot++) cells.push(sink.cell(slot, dialect.quote).trim());
+      yield { cells, line, next: { start: Math.min(start, head.length), line: sink.line } };
+    }
+  } finally {
+    memory.release();
   }
+}
+
+export function firstRows(rows: Iterable<HeadRow>, count: number): HeadRow[] {
+  const first: HeadRow[] = [];
+  for (const row of rows) if (first.push(row) === count) break;
+  return first;
 }
 
 class RowSink implements TokenSink {
@@ -42,10 +66,9 @@ class RowSink implements TokenSink {
     public line: number,
   ) {}
 
-  cell(slot: number, quote: string): string | null {
+  cell(slot: number, quote: string): string {
     const start = this.tokens[slot * SLOT_STRIDE]!;
     const shape = this.tokens[slot * SLOT_STRIDE + 1]!;
-    if (shape === NULL) return null;
     const text = this.window.bytes.toString("utf8", start, start + (shape >> KIND_BITS));
     return (shape & KIND_MASK) === ESCAPED_CELL ? text.split(quote + quote).join(quote) : text;
   }

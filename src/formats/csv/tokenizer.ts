@@ -1,3 +1,4 @@
+import { counted } from "../../contract/counts.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Flaw } from "../batch.js";
 import {
@@ -22,9 +23,14 @@ export interface Dialect {
   quote: string;
   lineEnd: "\n" | "\r";
   nullValues: string[];
+  /** Spaces around a cell, outside its quotes, are no part of it. */
+  trim: boolean;
+  /** How many empty cells end each record. */
+  trailingDelimiters: number;
 }
 
 const UNSOUND = -2;
+const SPACE = 0x20;
 
 /** A record that spans lines and has this many cells too many is a stray quote at work. Bounds how far it is followed. */
 const MOST_EXTRA_CELLS = 64;
@@ -41,6 +47,8 @@ export class CsvTokenizer implements Tokenizer {
   #delimiter: Buffer;
   #quote: number;
   #nulls: Buffer[];
+  #trim: boolean;
+  #trailing: number;
   /** By cell, where its slot's tokens start. */
   #slotStarts: Int32Array;
 
@@ -48,18 +56,22 @@ export class CsvTokenizer implements Tokenizer {
   #cells = 0;
   #innerLines = 0;
   #blank = false;
+  #overflows = false;
+  #endsEmpty = false;
 
   /** `slots` has the slot of each cell of a record. Unless `ragged`, a record must have exactly those cells. */
   constructor(
-    { delimiter, quote, lineEnd, nullValues }: Dialect,
-    slots: number[],
+    { delimiter, quote, lineEnd, nullValues, trim, trailingDelimiters }: Dialect,
+    slots: Int32Array,
     readonly ragged: boolean = false,
   ) {
     this.lineEnd = lineEnd.charCodeAt(0);
     this.#delimiter = Buffer.from(delimiter);
     this.#quote = quote === "" ? -1 : quote.charCodeAt(0);
     this.#nulls = nullValues.map((text) => Buffer.from(text));
-    this.#slotStarts = Int32Array.from(slots, (slot) => slot * SLOT_STRIDE);
+    this.#trim = trim;
+    this.#trailing = trailingDelimiters;
+    this.#slotStarts = slots.map((slot) => slot * SLOT_STRIDE);
   }
 
   /** How many cells the last record had. */
@@ -99,9 +111,12 @@ export class CsvTokenizer implements Tokenizer {
 
   #checkCount(): Flaw | undefined {
     const expected = this.#slotStarts.length;
-    if (this.#cells === expected || this.ragged) return undefined;
-    const hint = this.#cells > expected ? " A value that holds the delimiter must be quoted." : "";
-    const count = `${this.#cells} ${this.#cells === 1 ? "field" : "fields"}`;
+    if (this.ragged) return undefined;
+    // A record may do without the file's trailing delimiters, but an empty last cell is then one of them.
+    const cells = this.#cells - (this.#endsEmpty ? Math.min(this.#trailing, this.#cells - 1) : 0);
+    if (cells === expected && !this.#overflows) return undefined;
+    const hint = cells >= expected ? " A value that holds the delimiter must be quoted." : "";
+    const count = counted(cells === expected ? this.#cells : cells, "field");
     return { code: "WrongFieldCount", message: `The record has ${count}, but the header has ${expected}.${hint}` };
   }
 
@@ -115,18 +130,22 @@ export class CsvTokenizer implements Tokenizer {
     const delimiters = repeated(this.#delimiter[0]!);
     const lineEnds = repeated(lineEnd);
     const hasNulls = this.#nulls.length > 0;
+    const trim = this.#trim;
     const start = position;
     let content = 0;
     this.#innerLines = 0;
+    this.#overflows = false;
 
     for (let cell = 0; ; cell++) {
       let end: number;
       let shape: number;
+      if (trim) while (bytes[position] === SPACE) position++;
       if (bytes[position] === quote) {
         end = this.#findClosingQuote(sink, ++position, reach, lineEnd);
         if (end < 0) return end;
         shape = ((end - position) << KIND_BITS) | this.#quotedKind;
         content = -1;
+        if (trim) while (bytes[end + 1] === SPACE) end++;
         end += bytes[end + 1] === CR && bytes[end + 2] === lineEnd ? 2 : 1;
         if (bytes[end] !== lineEnd && !this.#isDelimiter(bytes, end)) return UNSOUND;
         if (this.#innerLines > 0 && cell > slotStarts.length + MOST_EXTRA_CELLS) return UNSOUND;
@@ -137,6 +156,7 @@ export class CsvTokenizer implements Tokenizer {
         }
         let length = end - position;
         if (bytes[end] === lineEnd && length > 0 && bytes[end - 1] === CR) length--;
+        if (trim) while (length > 0 && bytes[position + length - 1] === SPACE) length--;
         shape =
           length === 0 || (hasNulls && this.#isNull(bytes, position, length)) ? NULL : (length << KIND_BITS) | CELL;
         content |= length;
@@ -145,9 +165,10 @@ export class CsvTokenizer implements Tokenizer {
         const token = slotStarts[cell]! + cursor;
         tokens[token] = position;
         tokens[token + 1] = shape;
-      }
+      } else this.#overflows ||= shape >> KIND_BITS > 0;
       if (bytes[end] === lineEnd) {
         this.#cells = cell + 1;
+        this.#endsEmpty = shape >> KIND_BITS === 0;
         // Spreadsheets save an empty row as delimiters alone, and editors leave lines of spaces.
         this.#blank = content === 0 || (cell === 0 && slotStarts.length > 1 && isSpace(bytes, start, end));
         return end;
@@ -190,7 +211,7 @@ export class CsvTokenizer implements Tokenizer {
 }
 
 function isSpace(bytes: Uint8Array, start: number, end: number): boolean {
-  while (start < end && (bytes[start] === 0x20 || bytes[start] === 0x09 || bytes[start] === CR)) start++;
+  while (start < end && (bytes[start] === SPACE || bytes[start] === 0x09 || bytes[start] === CR)) start++;
   return start === end;
 }
 

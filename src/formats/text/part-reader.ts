@@ -30,6 +30,7 @@ export class PartReader {
   static async open(part: Part, index: number, options: ReadOptions): Promise<PartReader> {
     const { input, range, report } = part;
     const file = await openText(input, range.start === 0 ? report : undefined);
+    if (range.start === 0 && file.opening.remarks.length > 0) report.remarks = file.opening.remarks;
     if (range.start === 0) return new PartReader(part, index, options, file, 0);
     await file.text.close();
     // A guess starts one byte early, to see whether its first byte starts a line.

@@ -3,7 +3,7 @@ import { Rewindable } from "../byte-readers.js";
 import { decompressed } from "../compression/compressions.js";
 import type { ByteReader, Input, PartReport } from "../format.js";
 import { needsDecoding, Transcoder } from "./encoding.js";
-import { refuseOtherContent, type Opening } from "./layout.js";
+import { guessFormat, refuseOtherContent, type Opening } from "./layout.js";
 import { syntaxOf } from "./syntaxes.js";
 import { skipByteOrderMark } from "./tokens.js";
 
@@ -27,10 +27,8 @@ export async function openText(input: Input, report?: PartReport): Promise<TextF
     const { length, complete } = await text.peek(buffer.bytes.subarray(0, HEAD_BYTES));
     buffer.bytes.fill(0, length, length + 8);
     const head = { ...buffer, length, complete, start: skipByteOrderMark(buffer.bytes, 0), memory };
-    refuseOtherContent(head);
-    const format =
-      settings.format ??
-      (/^\s*[[{]/.test(head.bytes.toString("latin1", head.start, Math.min(length, 1024))) ? "nd-json" : "csv");
+    refuseOtherContent(head, settings);
+    const format = settings.format ?? guessFormat(head);
     return { text, transcoder, opening: syntaxOf({ format }).inspect(head, { ...settings, format }) };
   } catch (error) {
     await text.close();

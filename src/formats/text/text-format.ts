@@ -16,6 +16,15 @@ export const TEXT_FORMAT: Format = {
     return opening.splittable;
   },
 
+  async guessSettings(input) {
+    if (input.settings.format === "nd-json") return input.settings;
+    const { text, opening } = await openText(input);
+    await text.close();
+    // The header and the line end are each file's own: they are no settings of the job.
+    const { lineEnd: _lineEnd, columns, ...guessed } = opening.layout;
+    return { ...guessed, ...(guessed.hasHeader === false && { columns }), ...input.settings };
+  },
+
   async sample(inputs, known, options) {
     const sample = new TextSample(known);
     const parts = inputs.map((input) => newPart(input));

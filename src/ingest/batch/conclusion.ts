@@ -6,6 +6,7 @@ import { compileTransform } from "../pipeline/transform.js";
 import { failure, type Conclusion } from "../receipt.js";
 import { fieldNotes } from "../report/field-notes.js";
 import { causeNotes, describeCause, mostCommonFirst, type Note } from "../report/notes.js";
+import { remarkNotes, type Remarked } from "../report/remark-notes.js";
 import { basesOf } from "./positions.js";
 import type { BatchPlan } from "./plan.js";
 import { tallyOfSplits, type SplitResult } from "./split-result.js";
@@ -26,6 +27,7 @@ export function concludeBatch(plan: BatchPlan, results: SplitResult[]): Conclusi
     filled: hasRows ? union("filled") : undefined,
   };
   const notes = [
+    ...remarkNotes(remarksOf(plan, results)),
     ...fileNotes(plan, results),
     ...causeNotes(causes),
     ...(results.at(-1)?.stop ? [] : fieldNotes(compileTransform(plan.recipe), facts)),
@@ -85,11 +87,8 @@ function judgeFailure(
   }
   if (!top || tally.numRowsSkippedByError < tally.numRowsRead || plan.replay) return undefined;
 
-  const wrapped =
-    plan.wrapper === undefined
-      ? ""
-      : ` The file is one object, and its records seem to be in the array "${plan.wrapper}": load that array alone.`;
-  const message = `Every record was rejected.${wrapped}${likely}${top.stage === "parse" ? " Check the format and its settings." : ""}`;
+  const guesses = remarksOf(plan, results)[0]?.remarks?.map((remark) => ` ${remark}`) ?? [];
+  const message = `Every record was rejected.${guesses.join("")}${likely}${top.stage === "parse" ? " Check the format and its settings." : ""}`;
   if (causes.some(({ code }) => code === "InsertTimeNull")) return failure("null_timestamp", "InsertTimeNull", message);
   return failure(top.stage === "parse" ? "cannot_parse_source" : "no_rows_ingested", "JobFailed", message);
 }
@@ -124,6 +123,10 @@ export function describeTally(tally: Tally): string {
     grouped,
   );
   return `Read ${counted(tally.numRowsRead, "record")}: ${loaded} loaded, ${rejected} rejected, ${filtered} filtered.`;
+}
+
+function remarksOf({ inputs }: BatchPlan, results: SplitResult[]): Remarked[] {
+  return results.flatMap(({ parts }) => parts.map(({ input, remarks }) => ({ name: inputs[input]!.name, remarks })));
 }
 
 const MOST_FILE_NOTES = 20;

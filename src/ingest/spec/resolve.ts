@@ -1,6 +1,6 @@
 import type { Schemas } from "../../contract/schemas.js";
 import { JOB_COLUMN, TIME_COLUMN, toDeclaredType, toValueType, type ValueType } from "../../contract/values.js";
-import { distinctNames } from "../../formats/csv/csv.js";
+import { distinctNames } from "../../formats/csv/names.js";
 import type { WantedField } from "../../formats/field-set.js";
 import type { Sample, SampledField } from "../../formats/format.js";
 import { checkExpression, plainField, quoteName } from "../../sql/compile.js";
