@@ -64,8 +64,22 @@ const RELEASE = `${PRELUDE}
   for _, id in ipairs(redis.call('SMEMBERS', heldBy(ARGV[1]))) do letGo(id, 'job:' .. ARGV[1]) end
   redis.call('DEL', heldBy(ARGV[1]))`;
 
+/** ARGV: now, the time before which a stray is due, and ids. A stray has bytes in storage, and no holder. */
+const NOTE_STRAYS = `${PRELUDE}
+  local strays = KEYS[1] .. ':strays'
+  for at = 3, #ARGV do
+    if redis.call('EXISTS', holders(ARGV[at])) == 0 then redis.call('ZADD', strays, 'NX', ARGV[1], ARGV[at]) end
+  end
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', strays, '-inf', ARGV[2])) do
+    redis.call('ZREM', strays, id)
+    if redis.call('EXISTS', holders(id)) == 0 then redis.call('SADD', unheld, id) end
+  end`;
+/** Time enough to restore a Redis that was lost, and with it the names of the uploads. */
+const KEEP_STRAYS_MS = 7 * 24 * 60 * 60_000;
+
 const filesOf = (project: string): string => `th:files:${project}`;
-const storageKey = (project: string, id: string): string => `projects/${project}/files/${id}`;
+const folderOf = (project: string): string => `projects/${project}/files`;
+const storageKey = (project: string, id: string): string => `${folderOf(project)}/${id}`;
 
 /** Streams bytes to storage. The caller then names them with `nameUpload`, or removes them. */
 export async function storeContent(
@@ -151,6 +165,26 @@ export async function holdUploads(
 export async function releaseUploads(stores: Stores, project: string, jobId: string): Promise<void> {
   await stores.redis.eval(RELEASE, 1, filesOf(project), jobId);
   await removeUnheld(stores, project);
+}
+
+/** Removes bytes that nothing has led to for a week: their process died before it named them, or Redis was lost. */
+export async function removeStrayUploads(stores: Stores, project: string, now: number): Promise<void> {
+  const note = (ids: string[]): Promise<unknown> =>
+    stores.redis.eval(NOTE_STRAYS, 1, filesOf(project), now, now - KEEP_STRAYS_MS, ...ids);
+  const ids: string[] = [];
+  for await (const { key } of stores.storage.list(folderOf(project))) {
+    if (ids.push(key.slice(key.lastIndexOf("/") + 1)) === 500) await note(ids.splice(0));
+  }
+  await note(ids);
+  await removeUnheld(stores, project);
+}
+
+/** The jobs that hold uploads. */
+export async function* uploadHolders({ redis }: Stores, project: string): AsyncIterable<string> {
+  const prefix = `${filesOf(project)}:held-by:`;
+  for await (const keys of redis.scanStream({ match: `${prefix}*`, count: 1000 }) as AsyncIterable<string[]>) {
+    yield* keys.map((key) => key.slice(prefix.length));
+  }
 }
 
 async function removeUnheld({ redis, storage, log }: Stores, project: string): Promise<void> {

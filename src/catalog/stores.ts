@@ -17,6 +17,8 @@ export interface StoreSettings {
   logLevel: string;
   /** About how much of a file one worker reads at a go, where that should not follow from its cores. */
   splitBytes?: number;
+  /** How long a job is kept after its end, if not for the usual time. */
+  retentionDays?: number;
 }
 
 /** What a process or a thread keeps open. Nothing connects or starts before its first use. */

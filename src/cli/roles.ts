@@ -69,13 +69,15 @@ export async function startAllRoles(env: Environment, onStop: OnStop): Promise<R
 
 async function prepare(env: Environment): Promise<Setup> {
   const settings = readSettings(env);
-  const { storage, dataFolder, localRoots, logLevel, splitBytes } = settings;
+  const { host: _host, port: _port, ...shared } = settings;
+  const { storage, dataFolder } = settings;
   createDataFolder(dataFolder);
   const secretKey = await ensureKey("secret", env, settings);
   const problem = await storageProblem(openStorage(storage, dataFolder), secretKey);
   if (problem) throw new CommandError(problem);
+  if (settings.redisUrl) await requireSafeRedis(settings.redisUrl);
   const redisUrl = settings.redisUrl ?? privateRedisUrl(dataFolder);
-  return { settings, storeSettings: { redisUrl, storage, dataFolder, secretKey, localRoots, logLevel, splitBytes } };
+  return { settings, storeSettings: { ...shared, redisUrl, secretKey } };
 }
 
 async function storageProblem(storage: Storage, secretKey: string): Promise<string | undefined> {
@@ -85,6 +87,13 @@ async function storageProblem(storage: Storage, secretKey: string): Promise<stri
     if (!(error instanceof Outage)) throw error;
     return `${error.message} Check TALLYHOUSE_STORAGE and, for S3, the AWS_* settings.`;
   }
+}
+
+async function requireSafeRedis(redisUrl: string): Promise<void> {
+  const { checkRedis } = await import("../catalog/redis-settings.js");
+  const { refusal, warning } = await checkRedis(redisUrl);
+  if (refusal) throw new CommandError(refusal);
+  if (warning) console.error(warning);
 }
 
 /** Takes the data folder, and runs the private Redis in it unless there is another. */

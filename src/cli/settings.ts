@@ -16,6 +16,7 @@ export interface Settings {
   localRoots: string[];
   logLevel: string;
   splitBytes?: number;
+  retentionDays?: number;
 }
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
@@ -31,6 +32,7 @@ export function readSettings(env: Environment): Settings {
     localRoots: (env.TALLYHOUSE_LOCAL_ROOTS ?? "").split(delimiter).filter(Boolean).map(readLocalRoot),
     logLevel: readLogLevel(env.TALLYHOUSE_LOG_LEVEL || "info"),
     splitBytes: env.TALLYHOUSE_SPLIT_BYTES ? readSplitBytes(env.TALLYHOUSE_SPLIT_BYTES) : undefined,
+    retentionDays: env.TALLYHOUSE_RETENTION_DAYS ? readRetention(env.TALLYHOUSE_RETENTION_DAYS) : undefined,
   };
 }
 
@@ -83,4 +85,9 @@ function readLogLevel(value: string): string {
 function readSplitBytes(value: string): number {
   if (/^[1-9]\d{0,12}$/.test(value)) return Number(value);
   throw badUsage(`TALLYHOUSE_SPLIT_BYTES is "${value}". Set it to a number of bytes, such as 67108864.`);
+}
+
+function readRetention(value: string): number {
+  if (/^\d{1,5}(\.\d+)?$/.test(value) && Number(value) >= 1) return Number(value);
+  throw badUsage(`TALLYHOUSE_RETENTION_DAYS is "${value}". Set it to a number of days, 1 or more.`);
 }

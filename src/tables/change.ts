@@ -59,6 +59,8 @@ export interface Change {
   removedRows?: Record<string, number>;
   addSide?: SideFile[];
   removeSide?: readonly { path: string }[];
+  /** Jobs whose endings `archiveEnding` has stored, and which snapshots may now forget. */
+  archive?: string[];
   /** Small lasting state as plain JSON, such as a stream's positions. Null removes a mark; those not named stay. */
   marks?: Record<string, unknown>;
   /** From now on, files staged before this time (epoch milliseconds) cannot be committed. */

@@ -6,7 +6,7 @@ import type { Change } from "./change.js";
 import { appendEntry, type Entry } from "./log.js";
 import type { TableAddress } from "./paths.js";
 import { readSnapshot, remember } from "./read.js";
-import { checkChange } from "./rules.js";
+import { checkChange, checkWriter } from "./rules.js";
 import { applyEntry, type Snapshot } from "./snapshot.js";
 
 const MAX_TRIES = 200;
@@ -26,6 +26,7 @@ export async function commit(
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
     const snapshot = await readSnapshot(stores, table);
     const change = await prepare(snapshot);
+    await checkWriter(stores.storage, table, snapshot, change);
     checkChange(snapshot, change);
     const entry = await appendEntry(stores.storage, table, toEntry(snapshot, change));
     if (entry) return remember(stores.storage, table, applyEntry(snapshot, entry));
@@ -37,13 +38,21 @@ export async function commit(
 
 function toEntry(snapshot: Snapshot, change: Change): Entry {
   const { operation, add = [], keep = [], remove = [], marks = {}, dataChange = true } = change;
-  const { by, receipt, addSide, touched, removedRows } = change;
+  const { by, receipt, addSide, touched, removedRows, archive } = change;
   const timestamp = Math.max(Date.now(), snapshot.timestamp);
   return {
     version: snapshot.version + 1,
     timestamp,
     operation,
-    ledger: { by, receipt, touched, removedRows, addSide, removeSide: change.removeSide?.map(({ path }) => path) },
+    ledger: {
+      by,
+      receipt,
+      touched,
+      removedRows,
+      archive,
+      addSide,
+      removeSide: change.removeSide?.map(({ path }) => path),
+    },
     actions: [
       ...definitionActions(snapshot, change),
       ...remove.map(({ path }) => ({ remove: { path, deletionTimestamp: timestamp, dataChange } })),

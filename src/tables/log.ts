@@ -7,7 +7,7 @@ import type { Change } from "./change.js";
 import { logKey, type TableAddress } from "./paths.js";
 
 /** What an entry says about jobs, beside its Delta actions. */
-export interface LedgerLine extends Pick<Change, "by" | "receipt" | "addSide" | "touched" | "removedRows"> {
+export interface LedgerLine extends Pick<Change, "by" | "receipt" | "addSide" | "touched" | "removedRows" | "archive"> {
   removeSide?: string[];
 }
 

@@ -3,6 +3,7 @@ import { RequestError } from "../contract/errors.js";
 import type { Storage } from "../storage/storage.js";
 import { assertFormat, FORMAT } from "./actions.js";
 import type { Receipt } from "./change.js";
+import { findEnding } from "./endings.js";
 import { entriesFrom, readEntry } from "./log.js";
 import { tableKey, type TableAddress } from "./paths.js";
 import { applyEntry, BEFORE_CREATION, toSnapshot, type Snapshot, type TableState } from "./snapshot.js";
@@ -70,6 +71,6 @@ export async function readSnapshot(stores: Stores, table: TableAddress): Promise
 
 /** The whole receipt of the job's latest ended attempt. */
 export async function readReceipt(stores: Stores, table: TableAddress, jobId: string): Promise<Receipt | undefined> {
-  const ending = (await readSnapshot(stores, table)).ended(jobId);
+  const ending = await findEnding(stores.storage, table, await readSnapshot(stores, table), jobId);
   return ending && (await readEntry(stores.storage, table, ending.version))?.ledger.receipt;
 }

@@ -1,9 +1,11 @@
 import assert from "node:assert";
 import { assertBalanced } from "../contract/tally.js";
 import { TIME_COLUMN } from "../contract/values.js";
+import type { Storage } from "../storage/storage.js";
 import { AttemptEnded, Conflict, TableDropped, totalRows, type Change } from "./change.js";
 import { columnProblems } from "./definition.js";
-import { stagedAt } from "./paths.js";
+import { findEnding } from "./endings.js";
+import { stagedAt, type TableAddress } from "./paths.js";
 import type { Snapshot } from "./snapshot.js";
 
 /**
@@ -11,7 +13,8 @@ import type { Snapshot } from "./snapshot.js";
  * `AttemptEnded`; what only a bug can is an assertion.
  */
 export function checkChange(snapshot: Snapshot, change: Change): void {
-  checkWriter(snapshot, change);
+  if (snapshot.dropped && !change.dropped)
+    throw new TableDropped(`The table "${snapshot.definition.name}" was dropped.`);
   checkFiles(snapshot.files, change.remove ?? [], [...(change.add ?? []), ...(change.keep ?? [])]);
   checkFiles(snapshot.sides, change.removeSide ?? [], change.addSide ?? []);
   checkCutoff(snapshot, change);
@@ -21,13 +24,18 @@ export function checkChange(snapshot: Snapshot, change: Change): void {
 
 type Files = readonly { path: string }[];
 
-function checkWriter(snapshot: Snapshot, { by, receipt, dropped }: Change): void {
+/** Refuses an attempt that has ended. It comes before every other rule, so that such a writer learns how it ended. */
+export async function checkWriter(
+  storage: Storage,
+  table: TableAddress,
+  snapshot: Snapshot,
+  { by, receipt }: Change,
+): Promise<void> {
   for (const writer of [by, receipt]) {
-    const ending = writer && snapshot.ended(writer.jobId);
+    const ending = writer && (await findEnding(storage, table, snapshot, writer.jobId));
     // A job that has completed has loaded its input, so no later attempt may load it again.
     if (ending && (ending.attempt >= writer.attempt || ending.state === "completed")) throw new AttemptEnded(ending);
   }
-  if (snapshot.dropped && !dropped) throw new TableDropped(`The table "${snapshot.definition.name}" was dropped.`);
 }
 
 function checkFiles(live: Files, removed: Files, added: Files): void {

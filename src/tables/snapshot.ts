@@ -15,6 +15,8 @@ export interface TableState {
   files: readonly DataFile[];
   sides: readonly SideFile[];
   endings: readonly Ending[];
+  /** Some endings have left for the archive. */
+  hasArchive?: boolean;
   intake: Intake;
   /** By job, how many of its rows replaces and deletes have taken out. Jobs that have lost none are absent. */
   removedRows: Readonly<Record<string, number>>;
@@ -25,7 +27,7 @@ export interface TableState {
 
 /** A table at one version. It never changes, so it can be held for as long as a query runs. */
 export interface Snapshot extends Readonly<TableState> {
-  /** How the job's latest ended attempt ended. */
+  /** How the job's latest ended attempt ended, unless that is archived. */
   ended(jobId: string): Ending | undefined;
   /** In the order in which they were added. */
   sideFiles(jobId: string, kind?: string): SideFile[];
@@ -49,8 +51,7 @@ export const BEFORE_CREATION: TableState = {
 };
 
 export function toSnapshot(state: TableState): Snapshot {
-  const { sides, endings, removedRows } = state;
-  const remains = ({ jobId, rows }: Ending): boolean => (removedRows[jobId] ?? -1) < rows;
+  const { sides, endings } = state;
   return {
     ...state,
     // Marks are named after topics and connections, and "constructor" is a name like any other.
@@ -58,8 +59,13 @@ export function toSnapshot(state: TableState): Snapshot {
     ended: (jobId) => endings.findLast((ending) => ending.jobId === jobId),
     sideFiles: (jobId, kind) => sides.filter((file) => file.jobId === jobId && file.kind === (kind ?? file.kind)),
     loadedBy: (digest) =>
-      endings.findLast((ending) => ending.loadedDigests?.includes(digest) && remains(ending))?.jobId,
+      endings.findLast((ending) => ending.loadedDigests?.includes(digest) && hasRows(state, ending))?.jobId,
   };
+}
+
+/** False once all that the job loaded has been removed. */
+export function hasRows({ removedRows }: TableState, { jobId, rows }: Ending): boolean {
+  return (removedRows[jobId] ?? -1) < rows;
 }
 
 export function applyEntry(state: TableState, entry: Entry): TableState {
@@ -73,7 +79,8 @@ export function applyEntry(state: TableState, entry: Entry): TableState {
     files: exchange(state.files, removed, added),
     sides: exchange(state.sides, ledger.removeSide ?? [], ledger.addSide ?? []),
     intake: withIntake(state.intake, entry),
-    endings: withEnding(state.endings, entry),
+    endings: withEnding(withoutArchived(state.endings, entry), entry),
+    hasArchive: state.hasArchive || ledger.archive !== undefined,
     removedRows: withRemovals(state.removedRows, entry),
   };
 }
@@ -82,6 +89,11 @@ function exchange<T extends { path: string }>(files: readonly T[], removed: stri
   const gone = new Set(removed);
   const kept = gone.size === 0 ? files : files.filter(({ path }) => !gone.has(path));
   return added.length === 0 ? kept : kept.concat(added);
+}
+
+function withoutArchived(endings: readonly Ending[], { ledger: { archive } }: Entry): readonly Ending[] {
+  const archived = new Set(archive);
+  return archived.size === 0 ? endings : endings.filter(({ jobId }) => !archived.has(jobId));
 }
 
 function withEnding(endings: readonly Ending[], { ledger: { receipt }, version }: Entry): readonly Ending[] {

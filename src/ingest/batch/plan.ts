@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import type { Stores } from "../../catalog/stores.js";
 import type { Schemas } from "../../contract/schemas.js";
 import type { Sample } from "../../formats/format.js";
@@ -8,6 +9,7 @@ import { pinRejects, type RejectSelection } from "../../sources/rejects.js";
 import type { PinnedInput, SourceContext } from "../../sources/source.js";
 import { inputOpener, pinInputs, type SourceType } from "../../sources/sources.js";
 import type { TableDefinition } from "../../tables/definition.js";
+import { findLoader } from "../../tables/endings.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
 import type { Snapshot } from "../../tables/snapshot.js";
@@ -81,7 +83,7 @@ export async function planBatch(
       ? replayInputs({ table, snapshot, jobId: spec.source.jobId }, spec, given.replay!)
       : undefined;
   const pinned = replayed?.inputs ?? given.inputs ?? (await pinInputs(context, spec.source));
-  const inputs = spec.skipLoadedFiles ? markLoaded(pinned, snapshot) : pinned;
+  const inputs = spec.skipLoadedFiles ? await markLoaded(stores, table, pinned, snapshot) : pinned;
   const { recipe, resolved, sample } = await settleRecipe(context, jobId, spec, snapshot.definition, inputs);
   const splits = await planSplits(inputs, inputOpener(context, spec.source.type), sizing);
   const { maxParseExceptions, skipLoadedFiles } = spec;
@@ -146,12 +148,23 @@ async function sampleInputs(
   return format?.sample(alike, knownNames(spec, table), { engine, scratchPath: () => storage.scratchPath() });
 }
 
-function markLoaded(inputs: PinnedInput[], snapshot: Snapshot): PlannedInput[] {
+async function markLoaded(
+  { storage }: Stores,
+  table: TableRef,
+  inputs: PinnedInput[],
+  snapshot: Snapshot,
+): Promise<PlannedInput[]> {
+  const limit = pLimit(16);
+  const loaders = await Promise.all(
+    inputs.map(({ digest }) =>
+      digest === undefined ? undefined : limit(findLoader, storage, table, snapshot, digest),
+    ),
+  );
   const earlier = new Map<string, string>();
-  return inputs.map((input) => {
+  return inputs.map((input, index) => {
     const { digest, name } = input;
     if (digest === undefined) return input;
-    const [job, twin] = [snapshot.loadedBy(digest), earlier.get(digest)];
+    const [job, twin] = [loaders[index], earlier.get(digest)];
     if (job !== undefined) return { ...input, skipped: `Job ${job} has already loaded this content into the table.` };
     if (twin !== undefined) return { ...input, skipped: `It has the same content as "${twin}".` };
     earlier.set(digest, name);
