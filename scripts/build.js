@@ -17,9 +17,7 @@ const PARTS = {
   dashboard: {
     inputs: ["dashboard", "src/client", "src/contract"],
     outputs: ["dist/dashboard"],
-    build: () =>
-      existsSync("dashboard/index.html") &&
-      run("vite", "build", "dashboard", "--outDir", "../dist/dashboard", "--logLevel", "warn"),
+    build: () => run("vite", "build", "dashboard", "--logLevel", "warn"),
   },
   types: {
     inputs: ["src/client", "src/contract"],

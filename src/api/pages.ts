@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { dirname, extname, join } from "node:path";
+import { dirname, join } from "node:path";
 import express, { Router } from "express";
 import { DOCUMENT_PATH } from "../contract/document.js";
 import { referencePage } from "./reference/page.js";
@@ -30,12 +30,13 @@ export function pages(): Router {
   let reference: string | undefined;
   router.get("/docs", (_request, response) => response.type("html").send((reference ??= referencePage())));
   router.get("/docs/style.css", (_request, response) => response.type("css").send(REFERENCE_STYLE));
-  router.use((request, _response, next) => {
-    // The dashboard's own routes, such as /jobs/123, are all one page.
-    const isPage = request.headers.accept?.includes("text/html") && !request.path.startsWith("/v1/");
-    if (request.method === "GET" && isPage && !extname(request.path)) request.url = "/";
-    next();
-  });
   router.use(express.static(DASHBOARD_FOLDER, { redirect: false, acceptRanges: false }));
+  router.use((request, response, next) => {
+    // The dashboard's own routes, such as /jobs/123 and /tables/a.b, are all one page.
+    const isPage = request.headers.accept?.includes("text/html") && !request.path.startsWith("/v1/");
+    if (request.method === "GET" && isPage)
+      response.sendFile("index.html", { root: DASHBOARD_FOLDER, acceptRanges: false });
+    else next();
+  });
   return router;
 }

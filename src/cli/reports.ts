@@ -1,9 +1,9 @@
+import { causeMessage, cellText, positionOf } from "../client/wording.js";
 import { grouped } from "../contract/counts.js";
 import type { Schemas } from "../contract/schemas.js";
 import { accepted } from "../contract/tally.js";
 import { tableLines } from "./columns.js";
 import { shortened } from "./terminal.js";
-import { cellText } from "./values.js";
 
 const PREVIEWED = 10;
 
@@ -20,9 +20,9 @@ export function tallyLines(totals: Schemas["Totals"], acceptedAs: string): strin
 }
 
 export function causeLines(causes: Schemas["RejectCause"][]): string[] {
-  const rows = causes.map(({ count, openCount, code, columnName, example }) => {
-    const error = example.errors.find((each) => each.code === code && each.columnName === columnName);
-    const message = shortened((error ?? example.errors[0])?.message ?? "", 200);
+  const rows = causes.map((cause) => {
+    const { count, openCount, code, columnName, example } = cause;
+    const message = shortened(causeMessage(cause), 200);
     return [grouped(count), grouped(openCount), code, columnName ?? "", `${positionOf(example)}: ${message}`];
   });
   return tableLines(["records", "open", "code", "column", "example"], rows);
@@ -47,9 +47,4 @@ export function previewLines({ columns = [], rows, rejects, totals }: Schemas["P
     "A preview of the first records. Nothing was loaded.",
     ...tallyLines(totals, "would load"),
   ];
-}
-
-function positionOf({ lineNumber, recordNumber, partition, offset }: Schemas["Reject"]): string {
-  if (offset !== undefined) return `partition ${partition}, offset ${offset}`;
-  return lineNumber === undefined ? `record ${recordNumber}` : `line ${lineNumber}`;
 }

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { accessSync, constants, createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { TallyhouseError, type Schemas, type Tallyhouse } from "../client/client.js";
+import { splitFileName } from "../contract/file-names.js";
 import { diskFile } from "./disk-file.js";
 import { badUsage } from "./exit.js";
-import { splitFileName } from "./file-names.js";
 import { progressBar, showProgress } from "./terminal.js";
 
 /** Called before anything is started, so that a slip in the last name does not leave half the files loaded. */

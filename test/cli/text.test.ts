@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellWord } from "../../src/cli/command-line.js";
-import { tableNameFor } from "../../src/cli/file-names.js";
+import { tableNameFor } from "../../src/contract/file-names.js";
 import { plain, plainLines } from "../../src/cli/terminal.js";
 
 const anyText = fc.string({

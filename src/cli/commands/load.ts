@@ -1,8 +1,8 @@
 import type { Schemas } from "../../client/client.js";
 import { counted } from "../../contract/counts.js";
+import { splitFileName, tableNameFor } from "../../contract/file-names.js";
 import { accepted } from "../../contract/tally.js";
 import { badUsage, EXIT } from "../exit.js";
-import { splitFileName, tableNameFor } from "../file-names.js";
 import { exitCodeOf, printOutcome, readOutcome, runJob, type Outcome } from "../outcome.js";
 import { previewLines } from "../reports.js";
 import type { Session } from "../session.js";

@@ -1,13 +1,13 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { cellText } from "../../client/wording.js";
 import type { Schemas } from "../../client/client.js";
 import { counted } from "../../contract/counts.js";
 import { parseTrustedJson } from "../../contract/json.js";
 import { columnLayout } from "../columns.js";
 import type { Session } from "../session.js";
 import { copyToOutput, note, print } from "../terminal.js";
-import { cellText } from "../values.js";
 
 /** The columns are fitted to this many rows, and a longer result is printed as it arrives. */
 const ROWS_PER_PRINT = 1000;

@@ -1,0 +1,26 @@
+import { Inbox, Upload } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "../ui/button";
+import { CodeBlock } from "../ui/code";
+import { Empty } from "../ui/empty";
+
+export function FirstSteps(): ReactNode {
+  return (
+    <Empty icon={Inbox} title="No jobs yet">
+      <p>
+        A job loads a file or a stream into a table. Each record ends up loaded, filtered or rejected, and a reject can
+        be fixed and replayed.
+      </p>
+      <div className="row">
+        <ButtonLink to="/load" kind="primary" icon={Upload} needs={["ManageIngestionJobs"]}>
+          Load a file
+        </ButtonLink>
+        <ButtonLink to="/connections" needs={["ManageConnections"]}>
+          Connect a stream
+        </ButtonLink>
+      </div>
+      <p>Or, from a terminal:</p>
+      <CodeBlock text="tallyhouse load orders.csv" />
+    </Empty>
+  );
+}

@@ -1,0 +1,34 @@
+import { ChevronLeft } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+interface PageHeaderProps {
+  title: string;
+  back?: { to: string; label: string };
+  badge?: ReactNode;
+  summary?: ReactNode;
+  /** The page's actions. */
+  children?: ReactNode;
+}
+
+export function PageHeader({ title, back, badge, summary, children }: PageHeaderProps): ReactNode {
+  return (
+    <header className="page-header">
+      <title>{`${title} · Tallyhouse`}</title>
+      <div>
+        {back && (
+          <Link to={back.to} className="back">
+            <ChevronLeft />
+            {back.label}
+          </Link>
+        )}
+        <div className="row">
+          <h1>{title}</h1>
+          {badge}
+        </div>
+        {summary && <p className="muted">{summary}</p>}
+      </div>
+      <div className="row">{children}</div>
+    </header>
+  );
+}
