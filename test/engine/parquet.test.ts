@@ -56,7 +56,7 @@ test("DuckDB reads back every chosen row, and the ranges are true", () => {
         text.setText(row, isNull ? undefined : values[4]);
         return values.map((value) => (isNull ? null : value));
       });
-      const chosen = selectRows(memory, count, (row) => (row + 1) % skipEvery !== 0);
+      const chosen = selectRows(memory, count).filter((row) => (row + 1) % skipEvery !== 0);
       const path = join(folder, `${files++}.parquet`);
       const written = await writeParquet(
         path,
@@ -84,7 +84,7 @@ test("a file holds no trace of the rows that were left out", async () => {
   await writeParquet(
     path,
     [{ name: "text", vector: text }],
-    selectRows(memory, 100, (row) => row !== 50),
+    selectRows(memory, 100).filter((row) => row !== 50),
     { compressed: false },
   );
   const content = readFileSync(path);

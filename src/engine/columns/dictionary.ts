@@ -50,10 +50,6 @@ export class Dictionary {
     return this.#append(source, start, end);
   }
 
-  lengthOf(id: number): number {
-    return this.offsets[id + 1]! - this.offsets[id]! - 4;
-  }
-
   /** Whether entry `id` is exactly the bytes from `start` to `end`. */
   holdsAt(id: number, source: DataView, start: number, end: number): boolean {
     const own = this.entries.view;

@@ -48,10 +48,14 @@ export class NumberVector {
     this.valid.fill(0, from, to);
   }
 
-  /** Sets the mark of each row that is null. */
-  markNulls(marks: Uint8Array): void {
-    for (let row = this.valid.indexOf(0); row >= 0 && row < marks.length; row = this.valid.indexOf(0, row + 1))
-      marks[row] = 1;
+  /** The first null row from `from` and before `to`, or -1. */
+  nextNull(from: number, to: number): number {
+    const found = Buffer.from(this.valid.buffer, from, to - from).indexOf(0);
+    return found < 0 ? -1 : from + found;
+  }
+
+  isNull(row: number): boolean {
+    return this.valid[row] === 0;
   }
 }
 
@@ -81,8 +85,9 @@ export class TextVector {
     this.ids.fill(-1, from, to);
   }
 
-  markNulls(marks: Uint8Array): void {
-    for (let row = 0; row < marks.length; row++) if (this.isNull(row)) marks[row] = 1;
+  nextNull(from: number, to: number): number {
+    const found = this.ids.subarray(from, to).indexOf(-1);
+    return found < 0 ? -1 : from + found;
   }
 
   isNull(row: number): boolean {
@@ -99,10 +104,23 @@ export function constantText(memory: Memory, rows: number, text: string): TextVe
   return vector;
 }
 
-/** The numbers of the rows below `count` that pass `test`, in order. */
-export function selectRows(memory: Memory, count: number, test: (row: number) => boolean = () => true): Int32Array {
+/** The numbers of the rows below `count`, in order: all, or those whose entry in `marks` is from `least` to `most`. */
+export function selectRows(memory: Memory, count: number, marks?: Uint8Array, least = 1, most = least): Int32Array {
   const rows = memory.integers(count);
   let selected = 0;
-  for (let row = 0; row < count; row++) if (test(row)) rows[selected++] = row;
+  for (let row = 0; row < count; row++) {
+    if (marks === undefined || (marks[row]! >= least && marks[row]! <= most)) rows[selected++] = row;
+  }
   return rows.subarray(0, selected);
+}
+
+/** Whether `row` is among `rows`, which are in order. */
+export function hasRow(rows: Int32Array, row: number): boolean {
+  let [low, high] = [0, rows.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (rows[middle]! < row) low = middle + 1;
+    else high = middle;
+  }
+  return rows[low] === row;
 }

@@ -1,7 +1,7 @@
 import { compressSync } from "snappy";
 import type { Memory } from "../columns/memory.js";
-import { TextVector, type NumberVector, type Vector } from "../columns/vectors.js";
-import { ENCODINGS, integerRange, writeDeltas, writePlain, type Range } from "./number-pages.js";
+import { hasRow, NumberVector, TextVector, type Vector } from "../columns/vectors.js";
+import { ENCODINGS, gather, integerRange, writeDeltas, writePlain, type Range } from "./number-pages.js";
 import { PageBuffer } from "./page-buffer.js";
 import { usedEntries, writeEntries, writeIndices, writeTexts } from "./text-pages.js";
 import { i32, struct, type Value } from "./thrift.js";
@@ -26,6 +26,7 @@ export class ChunkWriter {
   #page: PageBuffer;
   #present: Int32Array;
   #scratch: Int32Array;
+  #values: NumberVector;
 
   constructor(
     readonly memory: Memory,
@@ -34,6 +35,7 @@ export class ChunkWriter {
     this.#page = new PageBuffer(memory);
     this.#present = memory.integers(PAGE_ROWS);
     this.#scratch = memory.integers(PAGE_ROWS);
+    this.#values = new NumberVector("long", memory, PAGE_ROWS);
   }
 
   write(vector: Vector, rows: Int32Array): Chunk {
@@ -58,6 +60,11 @@ export class ChunkWriter {
 
   /** Says which rows hold a value, and gives those rows. */
   #writeLevels(vector: Vector, rows: Int32Array): Int32Array {
+    const page = this.#page;
+    if (!hasNulls(vector, rows)) {
+      page.withLength(() => page.run(1, rows.length, 1));
+      return rows;
+    }
     const levels = this.#scratch;
     const present = this.#present;
     let count = 0;
@@ -74,8 +81,7 @@ export class ChunkWriter {
         count += levels[index] = valid[rows[index]!]!;
       }
     }
-    const page = this.#page;
-    page.withLength(() => (count === rows.length ? page.run(1, count, 1) : page.hybrid(levels, rows.length, 1)));
+    page.withLength(() => page.hybrid(levels, rows.length, 1));
     return present.subarray(0, count);
   }
 
@@ -97,12 +103,15 @@ export class ChunkWriter {
   }
 
   #writeNumbers(chunk: Chunk, vector: NumberVector, present: Int32Array): number {
+    const values = this.#values;
+    gather(vector, present, values);
     if (present.length > 0 && (vector.kind === "long" || vector.kind === "timestamp")) {
-      chunk.range = widen(chunk.range, integerRange(vector, present));
       const worthPacking = this.compressed && present.length > 256;
-      if (worthPacking && writeDeltas(this.#page, vector, present, this.#scratch)) return ENCODINGS.delta;
+      const packedRange = worthPacking ? writeDeltas(this.#page, values, present.length, this.#scratch) : undefined;
+      chunk.range = widen(chunk.range, packedRange ?? integerRange(values, present.length));
+      if (packedRange) return ENCODINGS.delta;
     }
-    writePlain(this.#page, vector, present, this.#scratch);
+    writePlain(this.#page, vector.kind, values, present.length, this.#scratch);
     return ENCODINGS.plain;
   }
 
@@ -114,6 +123,15 @@ export class ChunkWriter {
     chunk.size += header.length + stored.length;
     chunk.uncompressedSize += header.length + body.length;
   }
+}
+
+/** Rows that were left out often have nulls, and the others seldom do. */
+function hasNulls(vector: Vector, rows: Int32Array): boolean {
+  const end = rows.at(-1)! + 1;
+  for (let row = vector.nextNull(rows[0]!, end), tries = 0; row >= 0; row = vector.nextNull(row + 1, end)) {
+    if (tries++ > 256 || hasRow(rows, row)) return true;
+  }
+  return false;
 }
 
 export function widen(range: Range | undefined, other: Range): Range {

@@ -1,4 +1,4 @@
-import type { NumberVector } from "../columns/vectors.js";
+import type { NumberKind, NumberVector } from "../columns/vectors.js";
 import type { PageBuffer } from "./page-buffer.js";
 import { varint } from "./thrift.js";
 
@@ -6,6 +6,8 @@ export const ENCODINGS = { plain: 0, rle: 3, delta: 5, dictionary: 8 } as const;
 
 const BLOCK = 1024;
 const MINIBLOCKS = 4;
+const MINIBLOCK = BLOCK / MINIBLOCKS;
+const FAR = 2 ** 30;
 
 /** The least and greatest of some 64-bit integers. */
 export interface Range {
@@ -13,87 +15,93 @@ export interface Range {
   max: bigint;
 }
 
-/** `rows` holds at least one row, and no null. */
-export function integerRange({ words, longs }: NumberVector, rows: Int32Array): Range {
-  let least = rows[0]!;
-  let greatest = least;
-  let [minLow, minHigh] = [words[least * 2]! >>> 0, words[least * 2 + 1]!];
-  let [maxLow, maxHigh] = [minLow, minHigh];
-  for (let index = 1; index < rows.length; index++) {
-    const row = rows[index]!;
-    const low = words[row * 2]! >>> 0;
-    const high = words[row * 2 + 1]!;
-    if (high < minHigh || (high === minHigh && low < minLow)) {
-      least = row;
-      minLow = low;
-      minHigh = high;
-    } else if (high > maxHigh || (high === maxHigh && low > maxLow)) {
-      greatest = row;
-      maxLow = low;
-      maxHigh = high;
+/** Copies the values of `rows` to the start of `target`, natively where many of them are neighbours. */
+export function gather({ words }: NumberVector, rows: Int32Array, { words: target }: NumberVector): void {
+  for (let index = 0; index < rows.length;) {
+    const first = rows[index]!;
+    let run = 0;
+    for (let step = 4096; step >= 32; step >>= 1)
+      while (index + run + step <= rows.length && rows[index + run + step - 1] === first + run + step - 1) run += step;
+    if (run > 0) target.set(words.subarray(first * 2, (first + run) * 2), index * 2);
+    index += run;
+    for (const end = Math.min(rows.length, index + (run > 0 ? 32 : 128)); index < end; index++) {
+      const word = rows[index]! * 2;
+      target[index * 2] = words[word]!;
+      target[index * 2 + 1] = words[word + 1]!;
     }
   }
-  return { min: longs[least]!, max: longs[greatest]! };
 }
 
-export function writePlain(page: PageBuffer, vector: NumberVector, rows: Int32Array, scratch: Int32Array): void {
-  const { kind, words, doubles } = vector;
+/** Of the first `count` values, which is at least one. */
+export function integerRange({ words, longs }: NumberVector, count: number): Range {
+  const isBelow = (a: number, b: number): boolean =>
+    words[a + 1] === words[b + 1] ? words[a]! >>> 0 < words[b]! >>> 0 : words[a + 1]! < words[b + 1]!;
+  let least = 0;
+  let greatest = 0;
+  for (let word = 2; word < count * 2; word += 2) {
+    if (isBelow(word, least)) least = word;
+    else if (isBelow(greatest, word)) greatest = word;
+  }
+  return { min: longs[least / 2]!, max: longs[greatest / 2]! };
+}
+
+export function writePlain(
+  page: PageBuffer,
+  kind: NumberKind,
+  { words, doubles }: NumberVector,
+  count: number,
+  scratch: Int32Array,
+): void {
   if (kind === "boolean") {
-    for (let index = 0; index < rows.length; index++) scratch[index] = words[rows[index]! * 2]!;
-    return page.pack(scratch, 0, rows.length, 1);
+    for (let index = 0; index < count; index++) scratch[index] = words[index * 2]!;
+    return page.pack(scratch, 0, count, 1);
   }
-  const { view } = page.reserve(rows.length * 8);
-  let at = page.length;
-  if (kind === "float") {
-    for (let index = 0; index < rows.length; index++, at += 4) view.setFloat32(at, doubles[rows[index]!]!, true);
-  } else {
-    for (let index = 0; index < rows.length; index++, at += 8) {
-      const word = rows[index]! * 2;
-      view.setInt32(at, words[word]!, true);
-      view.setInt32(at + 4, words[word + 1]!, true);
-    }
-  }
-  page.length = at;
+  const values = kind === "float" ? new Float32Array(doubles.subarray(0, count)) : words.subarray(0, count * 2);
+  page.write(new Uint8Array(values.buffer, 0, values.byteLength));
 }
 
 /**
- * Writes integers as packed differences, which is both smaller and quicker than compressing eight bytes for each.
- * Gives false, having written nothing, if neighbours are too far apart for 32-bit arithmetic.
+ * Writes integers as packed differences, which is both smaller and quicker than compressing eight bytes for each, and
+ * gives their range. Gives nothing, and writes nothing, if neighbours are too far apart for 32-bit arithmetic.
  */
 export function writeDeltas(
   page: PageBuffer,
   { words, longs }: NumberVector,
-  rows: Int32Array,
+  count: number,
   deltas: Int32Array,
-): boolean {
-  const count = rows.length - 1;
-  for (let index = 0; index < count; index++) {
-    const from = rows[index]! * 2;
-    const to = rows[index + 1]! * 2;
-    const delta = (words[to + 1]! - words[from + 1]!) * 2 ** 32 + ((words[to]! >>> 0) - (words[from]! >>> 0));
-    if (Math.abs(delta) >= 2 ** 30) return false;
-    deltas[index] = delta;
+): Range | undefined {
+  const begun = page.length;
+  page.write([...varint(BLOCK), MINIBLOCKS, ...varint(count), ...zigzag(longs[0]!)]);
+  // Each value is taken as its distance from the first, which a double holds exactly however large they are.
+  const [firstLow, firstHigh] = [words[0]! >>> 0, words[1]!];
+  let [previous, min, max] = [0, 0, 0];
+  for (let start = 1; start < count; start += BLOCK) {
+    const size = Math.min(BLOCK, count - start);
+    let [least, greatest] = [FAR, -FAR];
+    for (let index = 0, word = start * 2; index < size; index++, word += 2) {
+      const value = (words[word + 1]! - firstHigh) * 4_294_967_296 + ((words[word]! >>> 0) - firstLow);
+      const delta = value - previous;
+      previous = value;
+      deltas[index] = delta;
+      if (delta < least) least = delta;
+      if (delta > greatest) greatest = delta;
+      if (value < min) min = value;
+      if (value > max) max = value;
+    }
+    if (least <= -FAR || greatest >= FAR) return void (page.length = begun);
+    writeBlock(page, deltas, size, least, 32 - Math.clz32(greatest - least));
   }
-  page.write([...varint(BLOCK), MINIBLOCKS, ...varint(rows.length), ...zigzag(longs[rows[0]!]!)]);
-  for (let start = 0; start < count; start += BLOCK) writeBlock(page, deltas, start, Math.min(count, start + BLOCK));
-  return true;
+  return { min: longs[0]! + BigInt(min), max: longs[0]! + BigInt(max) };
 }
 
-function writeBlock(page: PageBuffer, deltas: Int32Array, start: number, end: number): void {
-  let least = deltas[start]!;
-  for (let index = start + 1; index < end; index++) least = Math.min(least, deltas[index]!);
-  let bits = 0;
-  for (let index = start; index < end; index++) bits |= deltas[index]! -= least;
-  const width = 32 - Math.clz32(bits);
-  // The last miniblock that holds a value is written in full; those after it are left out.
-  const size = BLOCK / MINIBLOCKS;
-  const used = Math.ceil((end - start) / size);
-  deltas.fill(0, end, start + used * size);
-  page.write([
-    ...zigzag(BigInt(least)),
-    ...Array.from({ length: MINIBLOCKS }, (_, index) => (index < used ? width : 0)),
-  ]);
-  page.pack(deltas, start, used * size, width);
+/** The last miniblock that holds a value is written in full; those after it are left out. */
+function writeBlock(page: PageBuffer, deltas: Int32Array, size: number, least: number, width: number): void {
+  const used = Math.ceil(size / MINIBLOCK);
+  deltas.fill(least, size, used * MINIBLOCK);
+  const header = varint(least < 0 ? -2 * least - 1 : 2 * least);
+  for (let miniblock = 0; miniblock < MINIBLOCKS; miniblock++) header.push(miniblock < used ? width : 0);
+  page.write(header);
+  page.pack(deltas, least, used * MINIBLOCK, width);
 }
 
 function zigzag(value: bigint): number[] {

@@ -25,7 +25,7 @@ export class PageBuffer {
     return this.#data;
   }
 
-  write(bytes: number[]): void {
+  write(bytes: ArrayLike<number>): void {
     this.reserve(bytes.length).bytes.set(bytes, this.length);
     this.length += bytes.length;
   }
@@ -35,15 +35,15 @@ export class PageBuffer {
     this.length += end - start;
   }
 
-  /** Packs `count` values of `width` bits each, lowest bit first, and pads them with zeros to a multiple of eight. */
-  pack(values: Int32Array, start: number, count: number, width: number): void {
+  /** Packs the first `count` values, less `base`, in `width` bits each, lowest bit first, and pads them with zeros to a multiple of eight. */
+  pack(values: Int32Array, base: number, count: number, width: number): void {
     const size = Math.ceil(count / 8) * width;
     const { bytes, view } = this.reserve(size);
     let at = this.length;
     let word = 0;
     let used = 0;
-    for (let index = start; index < start + count; index++) {
-      const value = values[index]!;
+    for (let index = 0; index < count; index++) {
+      const value = (values[index]! - base) | 0;
       word |= value << used;
       used += width;
       if (used < 32) continue;

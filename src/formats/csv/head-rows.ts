@@ -23,7 +23,16 @@ export interface HeadRow {
 
 export function dialectOf(layout: Layout): Dialect {
   const { delimiter = ",", quote = '"', lineEnd = "\n", nullValues = [], trailingDelimiters = 0 } = layout;
-  return { delimiter, quote, lineEnd, nullValues, trailingDelimiters, trim: !!layout.trim && !delimiter.includes(" ") };
+  const trim = !!layout.trim && !delimiter.includes(" ");
+  return {
+    delimiter,
+    quote,
+    lineEnd,
+    nullValues,
+    decimalSeparator: layout.decimalSeparator ?? ".",
+    trailingDelimiters,
+    trim,
+  };
 }
 
 /** The rows of a file's head as a layout would read them. Blank ones are passed over. */

@@ -6,12 +6,14 @@ import {
   CR,
   ESCAPED_CELL,
   findEither,
+  HAS_DIGITS,
   INCOMPLETE,
   KIND_BITS,
   LF,
   MESSAGE_END,
   NULL,
   repeated,
+  scanDigits,
   SLOT_STRIDE,
   type Tokenizer,
   type TokenSink,
@@ -23,6 +25,7 @@ export interface Dialect {
   quote: string;
   lineEnd: "\n" | "\r";
   nullValues: string[];
+  decimalSeparator: string;
   /** Spaces around a cell, outside its quotes, are no part of it. */
   trim: boolean;
   /** How many empty cells end each record. */
@@ -47,6 +50,8 @@ export class CsvTokenizer implements Tokenizer {
   #delimiter: Buffer;
   #quote: number;
   #nulls: Buffer[];
+  /** The decimal separator: or -1 where a number cannot be told from the delimiter, or from a null, by its digits alone. */
+  #point: number;
   #trim: boolean;
   #trailing: number;
   /** By cell, where its slot's tokens start. */
@@ -61,7 +66,7 @@ export class CsvTokenizer implements Tokenizer {
 
   /** `slots` has the slot of each cell of a record. Unless `ragged`, a record must have exactly those cells. */
   constructor(
-    { delimiter, quote, lineEnd, nullValues, trim, trailingDelimiters }: Dialect,
+    { delimiter, quote, lineEnd, nullValues, decimalSeparator, trim, trailingDelimiters }: Dialect,
     slots: Int32Array,
     readonly ragged: boolean = false,
   ) {
@@ -69,6 +74,12 @@ export class CsvTokenizer implements Tokenizer {
     this.#delimiter = Buffer.from(delimiter);
     this.#quote = quote === "" ? -1 : quote.charCodeAt(0);
     this.#nulls = nullValues.map((text) => Buffer.from(text));
+    const misleading =
+      this.#delimiter.length > 1 ||
+      delimiter === decimalSeparator ||
+      /[-\d]/.test(delimiter + quote) ||
+      nullValues.some((text) => /^-?\d/.test(text));
+    this.#point = misleading ? -1 : decimalSeparator.charCodeAt(0);
     this.#trim = trim;
     this.#trailing = trailingDelimiters;
     this.#slotStarts = slots.map((slot) => slot * SLOT_STRIDE);
@@ -127,16 +138,30 @@ export class CsvTokenizer implements Tokenizer {
     const slotStarts = this.#slotStarts;
     const quote = this.#quote;
     const step = this.#delimiter.length;
-    const delimiters = repeated(this.#delimiter[0]!);
+    const delimiter = this.#delimiter[0]!;
+    const delimiters = repeated(delimiter);
     const lineEnds = repeated(lineEnd);
     const hasNulls = this.#nulls.length > 0;
     const trim = this.#trim;
+    const point = this.#point;
+    const numberCells = point < 0 ? 0 : slotStarts.length;
     const start = position;
     let content = 0;
     this.#innerLines = 0;
     this.#overflows = false;
 
     for (let cell = 0; ; cell++) {
+      if (bytes[position]! <= 0x39 && cell < numberCells) {
+        const token = slotStarts[cell]! + cursor;
+        const digitsEnd = scanDigits(bytes, position, point, tokens, token);
+        if (digitsEnd >= 0 && bytes[digitsEnd] === delimiter) {
+          tokens[token] = position;
+          tokens[token + 1] = ((digitsEnd - position) << KIND_BITS) | CELL | HAS_DIGITS;
+          position = digitsEnd + 1;
+          content = -1;
+          continue;
+        }
+      }
       let end: number;
       let shape: number;
       if (trim) while (bytes[position] === SPACE) position++;

@@ -32,7 +32,7 @@ export class JsonDocument implements Tokenizer {
     readonly memory: Memory,
     readonly state: DocumentState,
   ) {
-    this.#objects = new ObjectReader(memory);
+    this.#objects = new ObjectReader(memory, -1);
   }
 
   next(sink: TokenSink, start: number, limit: number, final: boolean): number {
@@ -50,7 +50,7 @@ export class JsonDocument implements Tokenizer {
       return start + 1;
     }
 
-    const after = this.#objects.read(sink, start, -1);
+    const after = this.#objects.read(sink, start);
     if (after >= 0) {
       sink.endRecord(start, after);
       return this.#pass(sink, start, after);

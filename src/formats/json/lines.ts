@@ -6,12 +6,14 @@ import { OPEN_BRACE, skipSpace } from "./syntax.js";
 /** One JSON object a line. */
 export class JsonLines implements Tokenizer {
   #objects: ObjectReader;
+  #messages: ObjectReader;
 
   constructor(
     memory: Memory,
     readonly lineEnd: number = LF,
   ) {
-    this.#objects = new ObjectReader(memory);
+    this.#objects = new ObjectReader(memory, lineEnd);
+    this.#messages = new ObjectReader(memory, -1);
   }
 
   next(sink: TokenSink, start: number): number {
@@ -21,8 +23,8 @@ export class JsonLines implements Tokenizer {
     const first = bytes[start] === OPEN_BRACE ? start : skipSpace(bytes, skipByteOrderMark(bytes, start), lineEnd);
     let last = first;
     if (bytes[first] !== lineEnd) {
-      const after = this.#objects.read(sink, first, lineEnd);
-      const stop = after < 0 ? ~after : skipSpace(bytes, after, lineEnd);
+      const after = this.#objects.read(sink, first);
+      const stop = after < 0 ? ~after : bytes[after] === lineEnd ? after : skipSpace(bytes, after, lineEnd);
       const sound = after >= 0 && bytes[stop] === lineEnd;
       last = sound ? stop : bytes.indexOf(lineEnd, stop);
       const end = bytes[last - 1] === CR ? last - 1 : last;
@@ -35,7 +37,7 @@ export class JsonLines implements Tokenizer {
   whole(sink: TokenSink, start: number, end: number): void {
     const { bytes } = sink.window;
     const first = skipSpace(bytes, skipByteOrderMark(bytes, start), -1);
-    const after = this.#objects.read(sink, first, -1);
+    const after = this.#messages.read(sink, first);
     const stop = after < 0 ? ~after : skipSpace(bytes, after, -1);
     sink.endRecord(
       start,

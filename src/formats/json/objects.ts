@@ -1,17 +1,18 @@
 import { LIMITS } from "../../contract/limits.js";
-import { Dictionary } from "../../engine/columns/dictionary.js";
 import type { Memory } from "../../engine/columns/memory.js";
 import type { Flaw } from "../batch.js";
 import {
+  HAS_DIGITS,
   JSON_ESCAPED,
   JSON_NESTED,
   JSON_SCALAR,
   JSON_STRING,
   KIND_BITS,
   NULL,
-  SLOT_STRIDE,
+  scanDigits,
   type TokenSink,
 } from "../text/tokens.js";
+import { FIRST_BYTES, FOLLOWER, LAST_BYTES, LEAD_STRIDE, Leads, LENGTH, SLOT_START } from "./leads.js";
 import {
   CLOSE_BRACE,
   COLON,
@@ -20,7 +21,6 @@ import {
   OPEN_BRACE,
   OPEN_BRACKET,
   QUOTE,
-  skipNumber,
   skipSpace,
   skipStringRest,
   skipValue,
@@ -28,52 +28,73 @@ import {
 
 /** Locates the fields of JSON objects. One serves one batch, whose slots it remembers. */
 export class ObjectReader {
-  /** Keys as they are written, with their quotes. */
-  #keys: Dictionary;
-  /** By key: where its slot's tokens start, and the key that came after it last time. */
-  #slotStarts: number[] = [];
-  #followers: number[] = [];
+  #leads: Leads;
 
-  constructor(memory: Memory) {
-    this.#keys = new Dictionary(memory, "always");
-    // No key is empty, so this stands for the start of an object.
-    this.#learn(this.#keys.addValue(""), 0);
+  /** `stop` is a line end that is not white space, or -1. */
+  constructor(
+    memory: Memory,
+    readonly stop: number,
+  ) {
+    this.#leads = new Leads(memory);
   }
 
   /** Reads the object at `position`. Gives the position after it, or that of the byte which breaks it, inverted. */
-  read(sink: TokenSink, position: number, stop: number): number {
+  read(sink: TokenSink, position: number): number {
     const { window, tokens, cursor } = sink;
     const { bytes, view } = window;
-    const keys = this.#keys;
-    const followers = this.#followers;
-    if (bytes[position] !== OPEN_BRACE) return ~position;
-    position = skipSpace(bytes, position + 1, stop);
-    if (bytes[position] === CLOSE_BRACE) return position + 1;
+    const { stop } = this;
+    const leads = this.#leads;
+    let { integers, doubles } = leads;
 
     for (let previous = 0; ;) {
       // Records mostly repeat the order of their keys, and checking a guess is quicker than looking one up.
-      let key = followers[previous]!;
-      let end = position + keys.lengthOf(key);
-      if (key === 0 || end > window.capacity || !keys.holdsAt(key, view, position, end)) {
-        end = bytes[position] === QUOTE ? skipStringRest(window, position + 1) : ~position;
-        if (end < 0) return end;
-        key = followers[previous] = this.#lookUp(sink, position, end);
+      let lead = integers[previous * LEAD_STRIDE + FOLLOWER]!;
+      const at = lead * LEAD_STRIDE;
+      const length = integers[at + LENGTH]!;
+      const guessed =
+        length >= 8
+          ? view.getFloat64(position, true) === doubles[(at + FIRST_BYTES) >> 1] &&
+            (length <= 16
+              ? view.getFloat64(position + length - 8, true) === doubles[(at + LAST_BYTES) >> 1]
+              : leads.isAt(lead, window, position))
+          : length > 0 &&
+            view.getInt32(position, true) === integers[at + FIRST_BYTES] &&
+            view.getInt32(position + length - 4, true) === integers[at + LAST_BYTES];
+      if (guessed) position += length;
+      else {
+        const mark = skipSpace(bytes, position, stop);
+        if (previous > 0 && bytes[mark] === CLOSE_BRACE) return mark + 1;
+        if (bytes[mark] !== (previous > 0 ? COMMA : OPEN_BRACE)) return ~mark;
+        const keyStart = skipSpace(bytes, mark + 1, stop);
+        if (bytes[keyStart] !== QUOTE)
+          return previous === 0 && bytes[keyStart] === CLOSE_BRACE ? keyStart + 1 : ~keyStart;
+        const keyEnd = skipStringRest(window, keyStart + 1);
+        if (keyEnd < 0) return keyEnd;
+        const colon = skipSpace(bytes, keyEnd, stop);
+        if (bytes[colon] !== COLON) return ~colon;
+        const valueStart = bytes[colon + 1] === 0x20 ? colon + 2 : colon + 1;
+        lead = leads.find(sink, position, valueStart, keyStart, keyEnd);
+        ({ integers, doubles } = leads);
+        integers[previous * LEAD_STRIDE + FOLLOWER] = lead;
+        position = valueStart;
       }
-      previous = key;
-      position = bytes[end] === COLON ? end : skipSpace(bytes, end, stop);
-      if (bytes[position] !== COLON) return ~position;
-      let first = bytes[++position]!;
-      if (first <= 0x20) first = bytes[(position = skipSpace(bytes, position, stop))]!;
+      previous = lead;
 
-      const token = this.#slotStarts[key]! + cursor;
+      const token = integers[lead * LEAD_STRIDE + SLOT_START]! + cursor;
+      let first = bytes[position]!;
+      if (first <= 0x20) first = bytes[(position = skipSpace(bytes, position, stop))]!;
+      let end: number;
       if (first === QUOTE) {
         end = findStringBreak(view, ++position);
         const plain = bytes[end] === QUOTE;
         end = plain ? end + 1 : skipStringRest(window, end);
         tokens[token + 1] = ((end - 1 - position) << KIND_BITS) | (plain ? JSON_STRING : JSON_ESCAPED);
-      } else if (first <= 0x39) {
-        end = skipNumber(bytes, position);
-        tokens[token + 1] = ((end - position) << KIND_BITS) | JSON_SCALAR;
+      } else if (
+        first <= 0x39 &&
+        (end = scanDigits(bytes, position, 0x2e, tokens, token)) >= 0 &&
+        (bytes[end]! | 0x20) !== 0x65
+      ) {
+        tokens[token + 1] = ((end - position) << KIND_BITS) | JSON_SCALAR | HAS_DIGITS;
       } else {
         end = skipValue(window, position, stop, 1);
         const kind = first === OPEN_BRACE || first === OPEN_BRACKET ? JSON_NESTED : JSON_SCALAR;
@@ -81,22 +102,9 @@ export class ObjectReader {
       }
       if (end < 0) return end;
       tokens[token] = position;
-
-      position = bytes[end]! > 0x20 ? end : skipSpace(bytes, end, stop);
-      if (bytes[position] !== COMMA) return bytes[position] === CLOSE_BRACE ? position + 1 : ~position;
-      if (bytes[++position] !== QUOTE) position = skipSpace(bytes, position, stop);
+      if (bytes[end] === CLOSE_BRACE) return end + 1;
+      position = end;
     }
-  }
-
-  #lookUp(sink: TokenSink, start: number, end: number): number {
-    const key = this.#keys.add(sink.window, start, end);
-    if (key === this.#slotStarts.length) this.#learn(key, sink.slotFor(JSON.parse(this.#keys.text(key)) as string));
-    return key;
-  }
-
-  #learn(key: number, slot: number): void {
-    this.#slotStarts[key] = slot * SLOT_STRIDE;
-    this.#followers[key] = 0;
   }
 }
 

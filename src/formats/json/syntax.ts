@@ -55,7 +55,7 @@ export function skipStringRest({ bytes, view }: Bytes, position: number): number
   }
 }
 
-export function skipNumber(bytes: Uint8Array, position: number): number {
+function skipNumber(bytes: Uint8Array, position: number): number {
   if (bytes[position] === 0x2d) position++;
   position = bytes[position] === 0x30 ? position + 1 : skipDigits(bytes, position);
   if (position < 0) return position;

@@ -4,8 +4,19 @@ import { NumberVector, TextVector, type NumberKind, type Vector } from "../../en
 import type { Flaw } from "../batch.js";
 import { unescapeCell } from "../csv/tokenizer.js";
 import { unescapeString } from "../json/syntax.js";
-import { plainBoolean, plainDouble, plainLong, plainTimestamp } from "./shortcuts.js";
-import { CELL, ESCAPED_CELL, JSON_ESCAPED, JSON_SCALAR, JSON_STRING, KIND_BITS, KIND_MASK, NULL } from "./tokens.js";
+import { plainBoolean, plainDouble, plainLong, plainTimestamp, POWERS_OF_TEN } from "./shortcuts.js";
+import {
+  CELL,
+  DIGITS_AT,
+  ESCAPED_CELL,
+  HAS_DIGITS,
+  JSON_ESCAPED,
+  JSON_SCALAR,
+  JSON_STRING,
+  KIND_BITS,
+  KIND_MASK,
+  NULL,
+} from "./tokens.js";
 
 const NUMBER_KINDS: Record<NumberKind, number> = { long: 0, double: 1, float: 1, timestamp: 2, boolean: 3 };
 const SCALAR_TEXTS = new Set<ValueType>(["boolean", "timestamp", "json"]);
@@ -65,11 +76,25 @@ export class FieldColumn {
   #appendNumbers(vector: NumberVector, token: number, from: number, to: number): void {
     const { tokens, window, spelling } = this.host;
     const { bytes, view } = window;
+    const { valid, words, doubles } = vector;
     const kind = NUMBER_KINDS[vector.kind];
+    const takesDigits = vector.kind === "long" || vector.kind === "double" ? HAS_DIGITS : 0;
     const point = (spelling.decimalSeparator ?? ".").charCodeAt(0);
     for (let row = from; row < to; row++, token += 2) {
-      const start = tokens[token]!;
       const shape = tokens[token + 1]!;
+      if ((shape & takesDigits) !== 0) {
+        const digits = tokens[token + DIGITS_AT]!;
+        const places = tokens[token + DIGITS_AT + 1]!;
+        valid[row] = 1;
+        if (kind === 1) {
+          doubles[row] = digits / POWERS_OF_TEN[places]!;
+          continue;
+        }
+        words[row * 2] = digits;
+        words[row * 2 + 1] = digits >> 31;
+        if (places === 0) continue;
+      }
+      const start = tokens[token]!;
       const end = start + (shape >> KIND_BITS);
       let plain: boolean;
       if (end === start) plain = false;

@@ -5,7 +5,7 @@ import type { NumberVector } from "../../engine/columns/vectors.js";
 
 const MINUS = 0x2d;
 const ZERO = 0x30;
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 const WITH_EXPONENT = /^-?\d+(\.\d+)?[eE][-+]?\d{1,3}$/;
 const DAYS_BEFORE_MONTH = [0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 const DAYS_TO_1970 = 719_162;

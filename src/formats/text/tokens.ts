@@ -3,10 +3,11 @@ import type { Bytes } from "../../engine/columns/memory.js";
 import type { Flaw } from "../batch.js";
 
 /** Records are tokenized this many at a time, so that their bytes are still in the cache when columns are made. */
-export const BLOCK_RECORDS = 250;
+export const BLOCK_RECORDS = 125;
 
-/** Each slot has a start and a shape (length and kind) for each record of the block. */
-export const SLOT_STRIDE = BLOCK_RECORDS * 2;
+/** Each slot has a start and a shape (length and kind) for each record of the block, and then room for their digits. */
+export const SLOT_STRIDE = BLOCK_RECORDS * 4;
+export const DIGITS_AT = BLOCK_RECORDS * 2;
 
 /** The kinds of token. The first two have no length, and a string's token leaves out its quotes. */
 export const MISSING = 0;
@@ -17,8 +18,10 @@ export const JSON_SCALAR = 4;
 export const JSON_NESTED = 5;
 export const JSON_STRING = 6;
 export const JSON_ESCAPED = 7;
-export const KIND_BITS = 3;
 export const KIND_MASK = 7;
+/** Beside the kind: `scanDigits` has read the whole token. */
+export const HAS_DIGITS = 8;
+export const KIND_BITS = 4;
 
 export const LF = 0x0a;
 export const CR = 0x0d;
@@ -71,6 +74,31 @@ export interface Tokenizer {
 
 /** A byte that UTF-8 never uses, to stand in for a line end, and the zero that stops any scan. */
 export const MESSAGE_END = [0xff, 0] as const;
+
+/**
+ * Passes over a short number such as `-12.50`, and notes for `token` its digits as one integer and how many follow
+ * `point`. Finding a number's end takes a look at each digit, so this saves a second one. Gives -1 for anything else.
+ */
+export function scanDigits(bytes: Uint8Array, start: number, point: number, tokens: Int32Array, token: number): number {
+  const first = bytes[start] === 0x2d ? start + 1 : start;
+  let position = first;
+  let value = 0;
+  let digit: number;
+  for (; (digit = bytes[position]! - 0x30) >>> 0 < 10; position++) value = (Math.imul(value, 10) + digit) | 0;
+  const whole = position - first;
+  let places = 0;
+  if (digit + 0x30 === point) {
+    for (position++; (digit = bytes[position]! - 0x30) >>> 0 < 10; position++)
+      value = (Math.imul(value, 10) + digit) | 0;
+    places = position - first - whole - 1;
+    if (places === 0) return -1;
+  }
+  if (whole === 0 || whole + places > 9 || (bytes[first] === 0x30 && whole > 1) || (first > start && value === 0))
+    return -1;
+  tokens[token + DIGITS_AT] = first > start ? -value | 0 : value;
+  tokens[token + DIGITS_AT + 1] = places;
+  return position;
+}
 
 const ONES = 0x01010101;
 const HIGH_BITS = 0x80808080 | 0;

@@ -21,17 +21,12 @@ const PASSES = '"passes filter"';
 export async function findFaults(work: Work): Promise<Finding[]> {
   const ruleOf = flawRules(work);
   const flawed = new Map<number, Finding>();
-  const unparsed = new Uint8Array(work.batch.flaws.size > 0 ? work.batch.count : 0);
+  const inQuestion = markSuspects(work);
   for (const [record, flaws] of work.batch.flaws) {
     flawed.set(record, { record, errors: flaws.map((flaw) => ({ cause: ruleOf(flaw), value: flaw.value })) });
-    if (flaws.some(({ field }) => field === undefined)) unparsed[record] = 1;
+    if (flaws.some(({ field }) => field === undefined)) inQuestion[record] = 0;
   }
-  const inQuestion = questioner(work);
-  const records = selectRows(
-    work.batch.memory,
-    work.batch.count,
-    (record) => inQuestion(record) && unparsed[record] !== 1,
-  );
+  const records = selectRows(work.batch.memory, work.batch.count, inQuestion);
   const judged = records.length > 0 ? await judge(work, records, flawed) : [];
   return flawed.size === 0 ? judged : [...judged, ...flawed.values()].sort((a, b) => a.record - b.record);
 }
@@ -42,15 +37,20 @@ function canFail({ guarded }: Work, { column, expression, source }: Output): boo
   );
 }
 
-function questioner(work: Work): (record: number) => boolean {
+/** 1 for each record that could be bad or left out. */
+function markSuspects(work: Work): Uint8Array {
   const { batch, transform, timeFilters } = work;
   const fallible = work.outputs.filter((output) => canFail(work, output));
   const computes = fallible.some(({ source }) => source === undefined);
   if (!batch.decoded || computes || transform.filter || transform.checks.length > 0 || timeFilters.length > 0)
-    return () => true;
+    return new Uint8Array(batch.count).fill(1);
   const suspect = batch.decoded.doubtful.slice(0, batch.count);
-  for (const { source } of fallible) batch.decoded.vectors[source as number]!.markNulls(suspect);
-  return (record) => suspect[record] === 1;
+  for (const { source } of fallible) {
+    const vector = batch.decoded.vectors[source as number]!;
+    for (let row = vector.nextNull(0, batch.count); row >= 0; row = vector.nextNull(row + 1, batch.count))
+      suspect[row] = 1;
+  }
+  return suspect;
 }
 
 function judge(work: Work, records: Int32Array, flawed: Map<number, Finding>): Promise<Finding[]> {

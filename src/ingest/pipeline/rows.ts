@@ -1,6 +1,6 @@
 import type { Stores } from "../../catalog/stores.js";
 import { JOB_COLUMN, type Field } from "../../contract/values.js";
-import { NumberVector, selectRows, type Vector } from "../../engine/columns/vectors.js";
+import { hasRow, NumberVector, selectRows, type Vector } from "../../engine/columns/vectors.js";
 import { identifier, literal } from "../../engine/quoting.js";
 import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
@@ -8,7 +8,7 @@ import type { FileStager } from "../../tables/stager.js";
 import { writeRows, type SummarizedFile } from "../../tables/write.js";
 import { writeRolledUp } from "./rollup.js";
 import { outputAlias } from "./transform.js";
-import { WARNED, type Judgement } from "./verdicts.js";
+import { ACCEPTED, WARNED, type Judgement } from "./verdicts.js";
 import { withOutputs, type Work } from "./work.js";
 
 export interface WrittenRows {
@@ -19,7 +19,7 @@ export interface WrittenRows {
 
 /** The records that become rows. */
 export function acceptedRecords({ batch }: Work, { verdicts, end }: Judgement): Int32Array {
-  return selectRows(batch.memory, end, (record) => verdicts[record]! <= WARNED);
+  return selectRows(batch.memory, end, verdicts, ACCEPTED, WARNED);
 }
 
 /** Stages the rows of these records as data files. DuckDB writes them only if it has to compute some of their values. */
@@ -47,8 +47,7 @@ function readyColumns(
   records: Int32Array,
 ): (Field & { vector: Vector })[] | undefined {
   const { decoded, memory, count } = batch;
-  if (!decoded || (decoded.doubted.length > 0 && records.some((record) => decoded.doubtful[record] === 1)))
-    return undefined;
+  if (!decoded || hasDoubts(decoded.doubtful, count, records)) return undefined;
   const columns: (Field & { vector: Vector })[] = [];
   for (const { column, source } of outputs) {
     const vector =
@@ -59,6 +58,13 @@ function readyColumns(
     columns.push({ ...column, vector });
   }
   return columns;
+}
+
+function hasDoubts(doubtful: Uint8Array, count: number, records: Int32Array): boolean {
+  const marks = Buffer.from(doubtful.buffer, 0, count);
+  for (let record = marks.indexOf(1); record >= 0; record = marks.indexOf(1, record + 1))
+    if (hasRow(records, record)) return true;
+  return false;
 }
 
 function constantTime(vector: NumberVector, count: number, millis: number): NumberVector {
