@@ -3,12 +3,19 @@ import type { Connection, ConnectionOf } from "../catalog/connections.js";
 import { resolveFolder } from "../catalog/local-roots.js";
 import type { Stores } from "../catalog/stores.js";
 import { badArgument, Outage } from "../contract/errors.js";
+import { withMqtt } from "./mqtt.js";
+import { testRegistry } from "./registry.js";
+import { testKafka } from "./streams/kafka/kafka.js";
 
 /** Resolves if the connection works. Otherwise throws an `Outage` or a `RequestError` that gives the cause. */
 type ConnectionTest<Tested> = (stores: Stores, connection: Tested, signal: AbortSignal) => Promise<void>;
 
 const TESTS: { [Type in Connection["type"]]?: ConnectionTest<ConnectionOf<Type>> } = {
+  confluent: (_, connection) => testKafka(connection),
+  confluent_schema_registry: (_, connection) => testRegistry(connection),
   directory: testDirectory,
+  kafka: (_, connection) => testKafka(connection),
+  mqtt: (_, connection, signal) => withMqtt(connection, signal, async () => {}),
   // Pushed events wait in the service's own Redis, from which the connection has just been read.
   push_streaming: async () => {},
 };

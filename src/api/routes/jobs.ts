@@ -11,6 +11,7 @@ import { readLogs } from "../../jobs/store/logs.js";
 import { watchJob } from "../../jobs/store/news.js";
 import { liveTotals } from "../../jobs/store/progress.js";
 import type { JobRecord } from "../../jobs/store/record.js";
+import { resetStream } from "../../jobs/streams/reset.js";
 import { viewFiles, viewJob, viewMetrics } from "../../jobs/view.js";
 import { pinInputs } from "../../sources/sources.js";
 import { may, requirePermission } from "../auth.js";
@@ -95,6 +96,11 @@ export const jobRoutes: Handlers = {
   async setJobStatus(call) {
     await changeStatus(call.stores, await jobOf(call), call.body);
     return { executionStatus: (await jobOf(call)).executionStatus };
+  },
+
+  async resetJob(call) {
+    await resetStream(call.stores, await jobOf(call), call.signal);
+    return show(call, await jobOf(call));
   },
 
   async getJobLogs(call) {

@@ -12,8 +12,16 @@ const LATEST_TIME = Date.parse("9999-12-31T23:59:59.999Z");
 
 export type ExtrasReader = (message: Message) => Extra[] | Flaw;
 
-/** Makes fields of what comes with a message's value. A key or header that no column reads cannot spoil its record. */
-export function extrasReader(settings: FormatSettings, keyCodec: Codec | undefined, fields: FieldSet): ExtrasReader {
+/**
+ * Makes fields of what comes with a message's value. A key or header that no column reads cannot spoil its record. A
+ * sample reads them all before that is known, so it is `lenient` and leaves out what it cannot read.
+ */
+export function extrasReader(
+  settings: FormatSettings,
+  keyCodec: Codec | undefined,
+  fields: FieldSet,
+  lenient: boolean,
+): ExtrasReader {
   const timeOf = fields.fields.some(({ name }) => name === MESSAGE_TIME) ? timeReader() : () => NONE;
   if (settings.format !== "kafka") return timeOf;
 
@@ -27,15 +35,15 @@ export function extrasReader(settings: FormatSettings, keyCodec: Codec | undefin
     if (timestamp >= 0) extras.push([timestampColumnName, String(timestamp)]);
     if (key && isRead(keyColumnName)) {
       const value = keyCodec ? keyValue(key, keyCodec) : (asText(key) ?? notText(keyColumnName, "keyFormat"));
-      if (typeof value === "object") return value;
-      if (value !== undefined) extras.push([keyColumnName, value]);
+      if (typeof value === "string") extras.push([keyColumnName, value]);
+      else if (value && !lenient) return value;
     }
     for (const [label, bytes] of headers) {
       const name = headerLabelPrefix + new TextDecoder().decode(label);
       if (!bytes || !isRead(name)) continue;
       const value = asText(toUtf8(bytes, headerFormat?.encoding));
-      if (value === undefined) return notText(name, "headerFormat.encoding");
-      extras.push([name, value]);
+      if (value !== undefined) extras.push([name, value]);
+      else if (!lenient) return notText(name, "headerFormat.encoding");
     }
     return extras;
   };

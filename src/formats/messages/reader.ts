@@ -23,8 +23,13 @@ export class MessageReader {
     readonly settings: FormatSettings,
     readonly value: Codec,
     readonly key: Codec | undefined,
+    readonly lenient: boolean = false,
   ) {
     this.#layout = JSON.stringify(settings);
+  }
+
+  forSampling(): MessageReader {
+    return new MessageReader(this.settings, this.value, this.key, true);
   }
 
   /** Comes before `add`, which then waits for nothing. Throws `Outage` if a schema registry is away. */
@@ -56,7 +61,7 @@ export class MessageReader {
 
   #extrasOf(fields: FieldSet): ExtrasReader {
     let reader = this.#extras.get(fields);
-    if (!reader) this.#extras.set(fields, (reader = extrasReader(this.settings, this.key, fields)));
+    if (!reader) this.#extras.set(fields, (reader = extrasReader(this.settings, this.key, fields, this.lenient)));
     return reader;
   }
 }

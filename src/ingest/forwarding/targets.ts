@@ -3,6 +3,8 @@ import type { Schemas } from "../../contract/schemas.js";
 import type { SourceContext } from "../../sources/source.js";
 import { Problems } from "../spec/problems.js";
 import { DIRECTORY_TARGET } from "./directory.js";
+import { KAFKA_TARGET } from "./kafka.js";
+import { MQTT_TARGET } from "./mqtt.js";
 import { TABLE_TARGET } from "./table.js";
 import type { RejectTarget } from "./target.js";
 
@@ -10,6 +12,8 @@ export type TargetSpec = Schemas["RejectTarget"];
 
 const TARGETS: { [Type in TargetSpec["type"]]?: RejectTarget<Extract<TargetSpec, { type: Type }>> } = {
   directory: DIRECTORY_TARGET,
+  kafka: KAFKA_TARGET,
+  mqtt: MQTT_TARGET,
   table: TABLE_TARGET,
 };
 

@@ -4,6 +4,8 @@ import type { FormatSettings } from "../../formats/format.js";
 import { codecFor, isBinary, PAYLOAD_FORMAT_NAMES } from "../../formats/messages/codecs.js";
 import { registryNamed, schemaFinder } from "../../sources/registry.js";
 import type { SourceContext } from "../../sources/source.js";
+import type { KafkaConnection } from "../../sources/streams/kafka/client.js";
+import { subscribed } from "../../sources/streams/kafka/cluster.js";
 import { streamConnection, type StreamConnection } from "../../sources/streams/streams.js";
 import { readPeriod } from "../../sql/time/periods.js";
 import { readIntervals } from "../../tables/intervals.js";
@@ -31,6 +33,7 @@ export async function checkStream(
     problems.at(name, () => spec[name] !== undefined && readPeriod(spec[name]));
   const settings = messageSettings(spec);
   if (connection?.type === "push_streaming") checkPushedFormat(settings, problems);
+  else if (connection) await checkNoLoop(context, spec, connection, problems);
   await checkMessageFormat(context, settings, problems);
   if (target) problems.at("mappings", () => checkLoadSpec(spec, target.definition));
   problems.throwIfAny();
@@ -83,6 +86,21 @@ export async function checkMessageFormat(
       const at = `${path}.parseSchemaProvider.connectionName`;
       await problems.atAsync(at, () => registryNamed(context, provider.connectionName, at));
     } else await problems.atAsync(`${path}.parseSchemaProvider`, () => codecFor(settings, schemaFinder(context)));
+  }
+}
+
+/** A stream that read its own rejects would reject them again, for ever. */
+async function checkNoLoop(
+  { stores, project }: SourceContext,
+  spec: StreamSpec,
+  source: KafkaConnection,
+  problems: Problems,
+): Promise<void> {
+  for (const [index, target] of (spec.errorHandling?.targets ?? []).entries()) {
+    if (target.type !== "kafka" || subscribed(source, [target.topicName]).length === 0) continue;
+    const other = await findConnection(stores, project, target.connectionName);
+    if (other && "bootstrapServers" in other && other.bootstrapServers === source.bootstrapServers)
+      problems.add(`errorHandling.targets[${index}].topicName`, "Rejects cannot go to a topic that the job reads.");
   }
 }
 

@@ -30,7 +30,9 @@ async function collect(stream: Stream, due: number): Promise<Chunk[]> {
     bytes < ENOUGH_BYTES &&
     countMessages(chunks) < ENOUGH_MESSAGES
   ) {
-    const more = await stream.read(due - performance.now());
+    // What has been read is committed first: the source may no longer have it. The next read meets the failure again.
+    const more = await stream.read(due - performance.now()).catch(() => undefined);
+    if (!more) break;
     chunks = chunks.concat(more);
     bytes += bytesOf(more);
   }

@@ -21,7 +21,7 @@ export async function sampleMessages(
   chunks: Chunk[],
 ): Promise<Sample> {
   const sample = new TextSample(knownNames(spec, table));
-  for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), reader, sample.fieldSet))
+  for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), reader.forSampling(), sample.fieldSet))
     sample.add(batch);
   return { ...(await sample.conclude(engine, {})), settings: reader.settings, wrapper: undefined };
 }

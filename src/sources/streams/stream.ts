@@ -65,7 +65,8 @@ export function advance(positions: Positions, chunks: Omit<Chunk, "messages">[])
   const next = new Map(positions);
   for (const { topic, id, partition, next: offset } of chunks) {
     const before = next.get(topic);
-    const offsets = before && before !== positions.get(topic) ? before.offsets : [...(before?.offsets ?? [])];
+    const kept = before?.id === id ? before.offsets : [];
+    const offsets = before === positions.get(topic) ? [...kept] : kept;
     while (offsets.length < partition) offsets.push(null);
     offsets[partition] = offset;
     next.set(topic, { id, offsets });

@@ -1,10 +1,13 @@
 import type { Connection, ConnectionOf } from "../../catalog/connections.js";
 import { namedConnection } from "../connections.js";
 import type { SourceContext } from "../source.js";
+import { KAFKA } from "./kafka/kafka.js";
 import { PUSH } from "./push.js";
 import type { Stream, StreamSource } from "./stream.js";
 
 const STREAM_SOURCES = {
+  confluent: KAFKA,
+  kafka: KAFKA,
   push_streaming: PUSH,
 } satisfies { [Type in Connection["type"]]?: StreamSource<ConnectionOf<Type>> };
 
