@@ -3,6 +3,7 @@ import { SWEEP_EVERY_MS, sweepJobs } from "../src/jobs/sweep.js";
 import { startForwarding } from "./forwarding.js";
 import { repeat } from "./repeat.js";
 import { startStepWorker } from "./steps.js";
+import { startUpkeep } from "./upkeep.js";
 
 /** Everything that a worker process does. */
 export async function startWorker(settings: StoreSettings): Promise<{ close(): Promise<void> }> {
@@ -10,6 +11,7 @@ export async function startWorker(settings: StoreSettings): Promise<{ close(): P
   const parts = [
     ...(await Promise.all([startStepWorker(stores, "steps"), startStepWorker(stores, "streams")])),
     startForwarding(stores),
+    startUpkeep(settings),
     repeat(stores.log, "sweep jobs", SWEEP_EVERY_MS, () => sweepJobs(stores)),
   ];
   return {

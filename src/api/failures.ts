@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { Outage, RequestError, STATUS_BY_CODE } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { isRedisOutage } from "../catalog/redis-outage.js";
+import { Conflict } from "../tables/change.js";
 import { send, writeJson, type Written } from "./reply.js";
 
 const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
@@ -29,6 +30,7 @@ export function replyToFailure(log: Logger): ErrorRequestHandler {
 function asRefusal(error: unknown): RequestError | undefined {
   if (error instanceof RequestError) return error;
   if (error instanceof Outage) return new RequestError("ServiceUnavailable", error.message);
+  if (error instanceof Conflict) return new RequestError("StateConflict", error.message);
   if (isRedisOutage(error)) {
     return new RequestError("ServiceUnavailable", "Redis cannot be reached or takes no writes. Try again shortly.");
   }

@@ -13,8 +13,12 @@ export function filePath(path: string): string {
   return literal(path.replace(/[*?[]/g, "[$&]"));
 }
 
+/** A local path for one of DuckDB's readers, which would otherwise take it for a pattern. */
+export function exactPath(path: string): string {
+  return literal(path.replace(/[*?[]/g, "[$&]"));
+}
+
 /** Reads exactly these local files: their paths are neither patterns nor Hive partitions. */
 export function parquetScan(paths: string[], options = ""): string {
-  const files = paths.map(filePath);
-  return `read_parquet([${files.join(", ")}], hive_partitioning = false${options && `, ${options}`})`;
+  return `read_parquet([${paths.map(exactPath).join(", ")}], hive_partitioning = false${options && `, ${options}`})`;
 }

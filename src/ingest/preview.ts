@@ -19,6 +19,7 @@ import { presentReject } from "./rejects/presentation.js";
 import { fieldNotes, inferenceNotes } from "./report/field-notes.js";
 import { causeNotes, type Note } from "./report/notes.js";
 import { remarkNotes } from "./report/remark-notes.js";
+import { intervalFilters } from "./rewrites/replace.js";
 import type { Recipe } from "./spec/recipe.js";
 
 export const PREVIEW_RECORDS = 1000;
@@ -55,7 +56,12 @@ export async function previewBatch(
     maxRecords: PREVIEW_RECORDS,
     batchBytes: PREVIEW_BYTES,
   };
-  const order = { recipe, conditions: { loadTime, timeFilters: [] }, ownerId, notes: inferenceNotes(recipe, sample) };
+  const order = {
+    recipe,
+    conditions: { loadTime, timeFilters: intervalFilters(spec) },
+    ownerId,
+    notes: inferenceNotes(recipe, sample),
+  };
   const preview = await previewRecords(context.stores, order, (fields) => format?.read(parts, fields, options) ?? []);
 
   const faulty = parts.find(({ report }) => report.error);

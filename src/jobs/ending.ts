@@ -8,6 +8,7 @@ import { readReceipt } from "../tables/read.js";
 import { kindOf } from "./kinds/kinds.js";
 import { ended, stopping } from "./states.js";
 import { updateJob } from "./store/jobs.js";
+import { matchingJobs } from "./store/listing.js";
 import { isActive, usesConnections, type JobRecord } from "./store/record.js";
 
 const CANCELED = "The job was canceled.";
@@ -31,6 +32,8 @@ export const STOPS: Record<"canceled" | "suspended", Conclusion> = {
 
 /** Reports an attempt's end, which is already in its table's log. Any number of processes may do so. */
 export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt): Promise<void> {
+  // Before the drop is reported, so that it is done again if this process dies.
+  if (job.type === "drop_table" && receipt.state === "completed") await cancelOthers(stores, job);
   // A completed attempt is the last, even if Redis was restored from before it and has since counted on.
   const applies = (current: JobRecord): boolean =>
     isActive(current) && (receipt.attempt >= current.attempt || receipt.state === "completed");
@@ -42,6 +45,17 @@ export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt
   // A failed job keeps its uploads, since it may be restarted. One that forwards lets go of its connections when that is done.
   if (receipt.state === "completed" || receipt.state === "canceled") await releaseUploads(stores, table.project, id);
   if (reported && receipt.state !== "suspended" && !forwards) await releaseConnections(stores, table.project, id);
+}
+
+/** Cancels the jobs that could otherwise go on waiting for a dropped table. */
+async function cancelOthers(stores: Stores, { id, table }: JobRecord): Promise<void> {
+  const others = [];
+  for (const executionStatus of ["pending", "running", "idle", "suspended"]) {
+    for await (const job of matchingJobs(stores, table.project, { executionStatus, targetTableName: table.name })) {
+      if (job.table.id === table.id && job.id !== id && job.type !== "drop_table") others.push(job);
+    }
+  }
+  for (const job of others) await stopJob(stores, job, "canceled");
 }
 
 /** Reports the end that the table's log has for the job's attempt, and gives whether it has one. */

@@ -4,6 +4,7 @@ import type { Schemas } from "../contract/schemas.js";
 import { replayInputs, type BatchGiven, type BatchSpec } from "../ingest/batch/plan.js";
 import { previewBatch } from "../ingest/preview.js";
 import { replaySpec, selectionOf, type ReplayedSpecs } from "../ingest/rejects/replay.js";
+import { replaysOf } from "../ingest/rewrites/delete.js";
 import { checkLoadSpec } from "../ingest/spec/check.js";
 import type { RejectScope } from "../rejects/scan.js";
 import { readSnapshot } from "../tables/read.js";
@@ -52,6 +53,7 @@ async function prepareReplay(
 ): Promise<{ spec: BatchSpec; given: BatchGiven; scope: RejectScope }> {
   const scope = await rejectScope(stores, job);
   requireReplayable(job, scope);
+  if (!request.force) requireWhole(scope);
   const { given, ...specs } = await readDocuments(stores, job.id, "spec", "resolvedSpec", "given");
   const { definition } = scope.snapshot;
   const spec = replaySpec(job.id, specs as ReplayedSpecs, request, definition);
@@ -71,4 +73,14 @@ function requireReplayable({ type, executionStatus }: JobRecord, { snapshot }: R
   if (type === "streaming" || executionStatus === "completed") return;
   const advice = executionStatus === "failed" ? " It loaded none of its records, so restart it instead." : "";
   refuse(`The job is ${executionStatus}, and only a completed batch job can be replayed.${advice}`);
+}
+
+/** Rows that were replaced or deleted were meant to go, and the rejects beside them most likely with them. */
+function requireWhole({ snapshot, jobId }: RejectScope): void {
+  const { ownerId, replays } = replaysOf(snapshot, jobId);
+  if (![ownerId, ...replays].some((id) => Object.hasOwn(snapshot.removedRows, id))) return;
+  const message =
+    "A later replace or delete has removed some of the job's data, and a replay could put such rows back. " +
+    'To replay all the same, set "force" to true.';
+  throw new RequestError("StateConflict", message, "force");
 }

@@ -73,7 +73,14 @@ export function restarted(job: JobRecord): JobChange {
       ? { code: "JobResumed", message: "The job was resumed." }
       : { code: "JobRestarted", message: `The job was restarted. This is attempt ${attempt}.` };
   return {
-    record: { ...QUEUED, attempt, tally, plannedBytes: undefined, completedTimestamp: undefined },
+    record: {
+      ...QUEUED,
+      attempt,
+      tally,
+      plannedBytes: undefined,
+      tableVersion: undefined,
+      completedTimestamp: undefined,
+    },
     documents: { files: undefined },
     notes: [{ healthStatus: "ok", ...note }],
   };

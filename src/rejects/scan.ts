@@ -71,10 +71,7 @@ export function withRejectScans<T>(
   return storage.withLocalFiles(
     [...files, ...closures].map(({ key }) => key),
     (paths) => {
-      const plus = (column: string, base: keyof Bases): string =>
-        `${column} + ${byFile(files, ({ bases }) => bases[base])} AS ${column}`;
-      const errors = `SELECT * REPLACE (${plus("number", "number")}, ${plus("record_number", "record")}, ${plus("line_number", "line")},
-        ${fromStored("created_at", "timestamp")} AS created_at),
+      const errors = `SELECT * REPLACE (${withBases(files)}, ${fromStored("created_at", "timestamp")} AS created_at),
       ${byFile(files, ({ jobId }) => jobId)} AS job_id, ${byFile(files, ({ ownerId }) => ownerId)} AS owner_id,
       ${byFile(files, ownerOf)} AS owner, ${byFile(files, ({ superseded }) => superseded)} AS superseded_below
       FROM ${parquetScan(paths.slice(0, files.length))}`;
@@ -91,6 +88,13 @@ export function withRejectScans<T>(
       return use((where = "true") => `(${select} FROM (${errors} WHERE ${where}) AS errors ${join})`);
     },
   );
+}
+
+/** For `REPLACE`, in a scan of these files: their numbers and positions, made absolute. */
+export function withBases(files: RejectFile[]): string {
+  const plus = (column: string, base: keyof Bases): string =>
+    `${column} + ${byFile(files, ({ bases }) => bases[base])} AS ${column}`;
+  return [plus("number", "number"), plus("record_number", "record"), plus("line_number", "line")].join(", ");
 }
 
 function closuresOf({ table, snapshot, files }: FileGroup): (ClosureFile & { ownerId: string; key: string })[] {

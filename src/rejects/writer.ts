@@ -7,7 +7,7 @@ import { REJECTS_FOLDER, type StagedFile } from "./files.js";
 import type { Cause, Reject } from "./reject.js";
 
 /** A page of rejects reads whole row groups, so they are small. */
-const ROW_GROUP_ROWS = 8192;
+export const ROW_GROUP_ROWS = 8192;
 
 /** Writes rejects, which come in order and have `errorCount` errors between them, as one reject file. */
 export async function stageRejects(

@@ -1,3 +1,5 @@
+import type { Problem } from "../contract/errors.js";
+import { didYouMean } from "../contract/suggestions.js";
 import { TIME_COLUMN, type Field } from "../contract/values.js";
 import { identifier } from "../engine/quoting.js";
 import type { TableDefinition } from "./definition.js";
@@ -13,4 +15,11 @@ export function clustered(selectSql: string, columns: readonly Field[], clusteri
   const partition = partitionSql(clustering!.partitioningGranularity);
   const order = [...(partition ? [partition] : []), ...[...keys, TIME_COLUMN].map(identifier)];
   return `SELECT * FROM (${selectSql}) ORDER BY ${order.join(", ")}`;
+}
+
+export function clusteringProblems(clusteringColumns: string[], names: string[]): Problem[] {
+  return clusteringColumns.flatMap((column, index) => {
+    const message = `There is no column "${column}".${didYouMean(column, names)}`;
+    return names.includes(column) ? [] : [{ target: `clusteringColumns[${index}]`, message }];
+  });
 }

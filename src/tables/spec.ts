@@ -1,8 +1,15 @@
 import { badArgument, RequestError, type Problem } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
-import { didYouMean } from "../contract/suggestions.js";
-import { TIME_COLUMN, toDeclaredType, toValueType } from "../contract/values.js";
+import {
+  decimalDigits,
+  isDecimal,
+  TIME_COLUMN,
+  toDeclaredType,
+  toValueType,
+  type ValueType,
+} from "../contract/values.js";
 import { aggregateProblems, asAggregate, keepingAggregators, rollupMisfits } from "./aggregates.js";
+import { clusteringProblems } from "./clustering.js";
 import { columnProblems, newDefinition, TIME, type Column, type TableDefinition } from "./definition.js";
 
 type TableSpec = Schemas["TableSpec"];
@@ -16,16 +23,7 @@ export function definitionOf(spec: TableSpec): TableDefinition {
   const problems: Problem[] = [
     ...columnProblems([...implied, ...names], (index) => `schema[${index - implied.length}].name`),
     ...schema.flatMap((column, index) => typeProblems(column, `schema[${index}]`)),
-    ...clusteringColumns.flatMap((column, index) =>
-      names.includes(column) || schemaMode === "flexible"
-        ? []
-        : [
-            {
-              target: `clusteringColumns[${index}]`,
-              message: `There is no column "${column}".${didYouMean(column, names)}`,
-            },
-          ],
-    ),
+    ...(schemaMode === "strict" ? clusteringProblems(clusteringColumns, [...implied, ...names]) : []),
   ];
   problems.push(...aggregateProblems(spec));
   if (problems.length > 0) throw badArgument(...problems);
@@ -84,12 +82,25 @@ function misfits(current: TableDefinition, next: TableDefinition, { schema = [] 
   for (const { name, type, nullable } of next.columns) {
     const old = current.columns.find((column) => column.name === name) ?? { type, nullable: true };
     const at = `schema[${schema.findIndex((column) => column.name === name)}]`;
-    if (old.type !== type)
-      problems.push({ target: `${at}.dataType`, message: `The table has rows, so "${name}" must stay ${old.type}.` });
+    if (old.type !== type && !widens(old.type, type)) {
+      const message =
+        `The table has rows, so "${name}" cannot change from ${old.type} to ${type}. A long can widen to a decimal or a ` +
+        "double, a float to a double, a decimal to one with more digits, and any single value to a string.";
+      problems.push({ target: `${at}.dataType`, message });
+    }
     if (old.nullable && !nullable)
       problems.push({ target: `${at}.nullable`, message: `The table has rows that may leave "${name}" null.` });
   }
   return problems;
+}
+
+/** Whether a column may change like this, provided that every value it holds stays exact. */
+function widens(from: ValueType, to: ValueType): boolean {
+  if (to === "string") return from !== "json" && !from.endsWith("Array");
+  if (to === "double") return from === "long" || from === "float";
+  if (!isDecimal(from) || !isDecimal(to)) return from === "long" && isDecimal(to);
+  const [old, next] = [decimalDigits(from), decimalDigits(to)];
+  return next.scale >= old.scale && next.precision >= old.precision;
 }
 
 /** A definition as the API spells it. */

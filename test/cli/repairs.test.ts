@@ -1,4 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { temporaryFolder } from "../support/sandbox.js";
 import { startService } from "../support/service.js";
 import { tallyhouse } from "./run.js";
 
@@ -21,4 +24,21 @@ test("replay loads the example's totals with a dollar sign, once, and its previe
   });
   expect((await run("replay", id, ...MEND)).code).toBe(3);
   expect(await countOf("mended")).toBe(296);
+});
+
+test("undo removes a job's rows, after which its file loads again", async () => {
+  const { id } = await loadExample("undone");
+  expect((await run("undo", id)).code).toBe(0);
+  expect(await countOf("undone")).toBe(0);
+  await loadExample("undone");
+  expect(await countOf("undone")).toBe(293);
+});
+
+test("load --replace leaves only the rows of all the files that it was given", async () => {
+  await loadExample("replaced");
+  const folder = temporaryFolder();
+  const paths = [1, 2].map((order) => join(folder, `${order}.ndjson`));
+  paths.forEach((path, order) => writeFileSync(path, `{"created_at":"2025-01-01T00:00:00Z","order_id":${order}}\n`));
+  expect((await run("load", ...paths, "--table", "replaced", "--replace")).code).toBe(0);
+  expect(await countOf("replaced")).toBe(2);
 });

@@ -1,7 +1,8 @@
 import type { Stores } from "../../catalog/stores.js";
 import type { Schemas } from "../../contract/schemas.js";
+import { redefineTable } from "../../ingest/rewrites/widen.js";
 import { totalBytes, totalRows } from "../../tables/change.js";
-import { commit } from "../../tables/commit.js";
+import { holdsRows } from "../../tables/deleted.js";
 import { tableKey, type TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
 import type { Snapshot } from "../../tables/snapshot.js";
@@ -31,12 +32,11 @@ export const tableRoutes: Handlers = {
     return showTable(stores, table, await readSnapshot(stores, table));
   },
 
-  async updateTable({ stores, project, params, body }) {
+  async updateTable({ stores, project, params, body, signal }) {
     const table = await requireTable(stores, project, params.tableName);
-    const snapshot = await commit(stores, table, ({ definition, files }) => ({
-      operation: "CHANGE TABLE",
-      definition: changedDefinition(definition, body, files.length > 0),
-    }));
+    const snapshot = await redefineTable({ stores, table, signal }, (current) =>
+      changedDefinition(current.definition, body, holdsRows(current)),
+    );
     return showTable(stores, table, snapshot);
   },
 };

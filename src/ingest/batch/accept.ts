@@ -1,7 +1,10 @@
 import type { Stores } from "../../catalog/stores.js";
 import { badArgument } from "../../contract/errors.js";
 import { acceptSource } from "../../sources/sources.js";
+import { clusteringProblems } from "../../tables/clustering.js";
+import type { TableDefinition } from "../../tables/definition.js";
 import type { TableRef } from "../../tables/paths.js";
+import { checkReplace } from "../rewrites/replace.js";
 import { checkLoadSpec } from "../spec/check.js";
 import { Problems } from "../spec/problems.js";
 import { findTarget, type Target } from "../spec/target.js";
@@ -13,16 +16,24 @@ export async function checkBatch(
   project: string,
   spec: BatchSpec,
 ): Promise<{ target: Target; given: BatchGiven }> {
-  if (spec.ingestionMode === "replace")
-    throw badArgument({ target: "ingestionMode", message: 'The mode "replace" is not supported.' });
   const problems = new Problems();
   const target = await problems.atAsync("target.tableName", () =>
     findTarget(stores, project, spec.target.tableName, spec),
   );
   const inputs = await problems.atAsync("source", () => acceptSource({ stores, project }, spec.source));
   if (target) problems.at("mappings", () => checkLoadSpec(spec, target.definition));
+  if (target) problems.at("target", () => checkReplace(spec, target.definition));
+  if (target) problems.at("clusteringColumns", () => checkClustering(spec, target.definition));
   problems.throwIfAny();
   return { target: target!, given: { inputs } };
+}
+
+/** Where the records decide the columns, a clustering column may be any. */
+function checkClustering(spec: BatchSpec, { columns, schemaMode }: TableDefinition): void {
+  const mapped = spec.mappings?.map(({ columnName }) => columnName) ?? [];
+  if (schemaMode === "flexible" && (mapped.length === 0 || spec.useSchemaDiscovery)) return;
+  const problems = clusteringProblems(spec.clusteringColumns ?? [], [...columns.map(({ name }) => name), ...mapped]);
+  if (problems.length > 0) throw badArgument(...problems);
 }
 
 export async function acceptBatch(

@@ -1,10 +1,11 @@
 import type { Stores } from "../../catalog/stores.js";
 import { closureSideFile, nextNumber, NO_BASES, rejectSideFile, stateStamp, supersede } from "../../rejects/files.js";
-import { Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
+import { combined, Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";
 import type { Snapshot } from "../../tables/snapshot.js";
 import { definitionFor } from "../pipeline/definition.js";
 import { receiptFor, type Conclusion } from "../receipt.js";
+import { replacing } from "../rewrites/replace.js";
 import { fileStatuses } from "./file-statuses.js";
 import { columnsWritten } from "./finish.js";
 import type { BatchPlan } from "./plan.js";
@@ -31,11 +32,12 @@ export async function commitBatch(
   );
   const receipt = { ...receiptFor(plan, conclusion, tally, files), loadedDigests };
 
-  await commit(stores, plan.table, (snapshot): Change => {
+  const replace = completed && plan.replacement && replacing({ stores, table: plan.table }, plan.replacement);
+  await commit(stores, plan.table, async (snapshot) => {
     if (plan.skipLoadedFiles && loadedDigests.some((digest) => snapshot.loadedBy(digest))) {
       throw new Conflict("Another job has meanwhile loaded one of the files.");
     }
-    return {
+    const write: Change = {
       operation: "WRITE",
       by: { jobId: plan.jobId, attempt: plan.attempt, tally },
       receipt,
@@ -44,6 +46,7 @@ export async function commitBatch(
         add.length > 0 ? definitionFor(plan.recipe, columnsWritten(plan, results), snapshot.definition) : undefined,
       ...rejectChanges(plan, results, snapshot, completed),
     };
+    return replace ? combined(write, await replace(snapshot)) : write;
   });
   return receipt;
 }

@@ -15,7 +15,8 @@ import { tallyOfSplits, type SplitResult } from "./split-result.js";
 export function concludeBatch(plan: BatchPlan, results: SplitResult[]): Conclusion {
   const tally = tallyOfSplits(results);
   const causes = causesOf(results);
-  const ending = judgeFailure(plan, results, tally, causes) ?? describeSuccess(plan, results, tally);
+  const ending =
+    judgeFailure(plan, results, tally, causes) ?? judgeEmpty(plan, tally) ?? describeSuccess(plan, results, tally);
   const union = (key: "late" | "seen" | "ignored" | "filled"): string[] => [
     ...new Set(results.flatMap((result) => result[key])),
   ];
@@ -91,6 +92,13 @@ function judgeFailure(
   const message = `Every record was rejected.${guesses.join("")}${likely}${top.stage === "parse" ? " Check the format and its settings." : ""}`;
   if (causes.some(({ code }) => code === "InsertTimeNull")) return failure("null_timestamp", "InsertTimeNull", message);
   return failure(top.stage === "parse" ? "cannot_parse_source" : "no_rows_ingested", "JobFailed", message);
+}
+
+/** A replace by nothing would be a delete that nobody asked for. */
+function judgeEmpty({ replacement }: BatchPlan, tally: Tally): Conclusion | undefined {
+  if (!replacement || accepted(tally) > 0) return undefined;
+  const message = `${describeTally(tally)} With no row to put in their place, no rows were replaced.`;
+  return failure("no_rows_ingested", "InsertCannotBeEmpty", message);
 }
 
 function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally): Conclusion {

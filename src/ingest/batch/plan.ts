@@ -17,6 +17,7 @@ import { compileTransform } from "../pipeline/transform.js";
 import type { TimeFilter } from "../pipeline/work.js";
 import { inferenceNotes } from "../report/field-notes.js";
 import type { Note } from "../report/notes.js";
+import { intervalFilters, replacementOf, type Replacement } from "../rewrites/replace.js";
 import type { Recipe } from "../spec/recipe.js";
 import { knownNames, needsSample, resolvedSpec, resolveRecipe } from "../spec/resolve.js";
 import { planSplits, type Split, type SplitSizing } from "./splits.js";
@@ -48,6 +49,7 @@ export interface BatchPlan extends Attempt {
   loadTime: number;
   maxParseExceptions?: number;
   skipLoadedFiles?: boolean;
+  replacement?: Replacement;
   /** The field that holds the records, if the first input seems to be one object around them. */
   wrapper?: string;
   /** Where the records are another job's rejects: that job, and the state in which its rejects were found. */
@@ -65,6 +67,8 @@ export interface BatchGiven {
 export interface BatchOrder extends Attempt {
   spec: BatchSpec;
   given: BatchGiven;
+  /** The table's version when the attempt began. */
+  tableVersion: number;
   loadTime: number;
 }
 
@@ -83,15 +87,19 @@ export async function planBatch(
       ? replayInputs({ table, snapshot, jobId: spec.source.jobId }, spec, given.replay!)
       : undefined;
   const pinned = replayed?.inputs ?? given.inputs ?? (await pinInputs(context, spec.source));
-  const inputs = spec.skipLoadedFiles ? await markLoaded(stores, table, pinned, snapshot) : pinned;
+  const replacement = replacementOf(spec, order.tableVersion);
+  // What the table already holds is just what a replace is about to remove.
+  const skipLoadedFiles = spec.skipLoadedFiles && !replacement;
+  const inputs = skipLoadedFiles ? await markLoaded(stores, table, pinned, snapshot) : pinned;
   const { recipe, resolved, sample } = await settleRecipe(context, jobId, spec, snapshot.definition, inputs);
   const splits = await planSplits(inputs, inputOpener(context, spec.source.type), sizing);
-  const { maxParseExceptions, skipLoadedFiles } = spec;
+  const { maxParseExceptions } = spec;
   const settings = {
     maxParseExceptions,
     skipLoadedFiles,
     loadTime,
-    timeFilters: [],
+    timeFilters: intervalFilters(spec),
+    replacement,
     wrapper: sample?.wrapper,
     replay: replayed?.replay,
   };

@@ -3,9 +3,10 @@ import { TIME_COLUMN } from "../../contract/values.js";
 import { selectRows } from "../../engine/columns/vectors.js";
 import type { RecordError } from "../../rejects/reject.js";
 import { joined } from "../../sql/fragments.js";
+import { inRangesSql } from "../../tables/intervals.js";
 import { checkSite, fieldSite, filterSite, flawRules, outputSite, type Site, type SitedRule } from "./rules.js";
 import { outputAlias, type Output } from "./transform.js";
-import { guard, withOutputs, type TimeFilter, type Work } from "./work.js";
+import { guard, withOutputs, type Work } from "./work.js";
 
 /** What is known against a record. */
 export interface Finding {
@@ -111,7 +112,9 @@ function judge(work: Work, records: Int32Array, flawed: Map<number, Finding>): P
 function judgeSql(work: Work, rows: string, sites: Site[], time: string): string {
   const { filter } = work.transform;
   const passes = filter ? guard(work, filter.expression, filter.expression.sql) : "true";
-  const gates = work.timeFilters.map((each, index) => `WHEN NOT ${keepsTime(each, time)} THEN ${index + 2}`);
+  const gates = work.timeFilters.map(
+    (each, index) => `WHEN NOT ${inRangesSql(each.intervals, time)} THEN ${index + 2}`,
+  );
   const chosen = sites.map(({ suspect, cases }, site) => {
     const whens = cases.map(({ when }, index) => `WHEN ${when} THEN ${index}`);
     return `CASE WHEN ${suspect} THEN CASE ${whens.join(" ")} ELSE -1 END ELSE -1 END AS "site ${site}"`;
@@ -125,17 +128,6 @@ function judgeSql(work: Work, rows: string, sites: Site[], time: string): string
   return `SELECT ${["record::INTEGER", '"gate"', ...answers].join(", ")}
     FROM (SELECT ${["*", gate, ...chosen].join(", ")} FROM (SELECT *, ${passes} AS ${PASSES} FROM ${rows}) OFFSET 0)
     WHERE ${joined(['"gate" > 0', ...sites.map((_, site) => `"site ${site}" >= 0`)], "OR")}`;
-}
-
-function keepsTime({ intervals }: TimeFilter, time: string): string {
-  const tests = intervals.map(({ from, to }) => {
-    const bounds = [
-      from === undefined ? "true" : `${time} >= epoch_ms(${from})`,
-      to === undefined ? "true" : `${time} < epoch_ms(${to})`,
-    ];
-    return `(${bounds.join(" AND ")})`;
-  });
-  return joined(["false", ...tests], "OR");
 }
 
 const STAGES = ["parse", "transform", "check", "load"];

@@ -4,6 +4,7 @@ import { hasRow, NumberVector, selectRows, type Vector } from "../../engine/colu
 import { identifier, literal } from "../../engine/quoting.js";
 import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
+import { clustered } from "../../tables/clustering.js";
 import type { FileStager } from "../../tables/stager.js";
 import { writeRows, type SummarizedFile } from "../../tables/write.js";
 import { writeRolledUp } from "./rollup.js";
@@ -22,7 +23,7 @@ export function acceptedRecords({ batch }: Work, { verdicts, end }: Judgement): 
   return selectRows(batch.memory, end, verdicts, ACCEPTED, WARNED);
 }
 
-/** Stages the rows of these records as data files. DuckDB writes them only if it has to compute some of their values. */
+/** Stages the rows of these records as data files. DuckDB writes them only if it has to compute or sort them. */
 export async function stageRows(
   stores: Stores,
   stager: FileStager,
@@ -30,7 +31,8 @@ export async function stageRows(
   records: Int32Array,
 ): Promise<WrittenRows> {
   if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
-  const ready = work.transform.recipe.timeResolution === undefined && readyColumns(work, records);
+  const { timeResolution, clustering } = work.transform.recipe;
+  const ready = timeResolution === undefined && !clustering && readyColumns(work, records);
   const written = ready
     ? [await stager.stageRows(ready, work.transform.recipe.jobId, records, work.batch.memory)]
     : await stageComputed(stores, stager, work, records);
@@ -84,7 +86,7 @@ function stageComputed(
   const job = `${literal(work.transform.recipe.jobId)} AS ${JOB_COLUMN}`;
   return withOutputs(work, records, [...columns.keys()], [], (rows) =>
     writeRolledUp(work.transform.recipe, columns, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, (select, all) =>
-      writeRows(stores, work.connection, table, select, all),
+      writeRows(stores, work.connection, table, clustered(select, all, work.transform.recipe.clustering), all),
     ),
   );
 }

@@ -1,12 +1,15 @@
 import type { Schemas } from "../../contract/schemas.js";
 import type { WantedField } from "../../formats/field-set.js";
+import type { Clustering } from "../../tables/clustering.js";
 import type { Column } from "../../tables/definition.js";
 
 /** The mapping that gives a row the time at which its job started, where its record has no time of its own. */
 export const LOAD_TIME = "CURRENT_TIMESTAMP";
 
 /** What a spec says about turning records into rows, whatever its type and source. */
-export type LoadSpec = Schemas["TransformSettings"] & Schemas["LoadSettings"] & { source: Schemas["SourceBase"] };
+export type LoadSpec = Schemas["TransformSettings"] &
+  Schemas["LoadSettings"] &
+  Pick<Schemas["BatchSettings"], "clusteringColumns"> & { source: Schemas["SourceBase"] };
 
 /** How records become rows, with nothing left to infer. Plain JSON: every split of an attempt follows the same one. */
 export interface Recipe {
@@ -25,6 +28,8 @@ export interface Recipe {
   columns: Column[];
   /** Set where the table is an aggregate one, whose rows are rolled up. */
   timeResolution?: string;
+  /** Set where the rows of each file are to be sorted. */
+  clustering?: Clustering;
   /** The field that was taken for `__time`, if that was inferred. */
   timeField?: string;
 }

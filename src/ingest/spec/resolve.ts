@@ -73,6 +73,8 @@ export function resolveRecipe(
     ...sample.fields.map(({ name }) => name).filter((name) => used.includes(name)),
     ...used,
   ]);
+  const { partitioningGranularity } = table;
+  const clusteringColumns = spec.clusteringColumns?.length ? spec.clusteringColumns : table.clusteringColumns;
   return {
     jobId,
     fields: [...names].map((name): WantedField => ({ name, ...typeOf(name), declared: asked.has(name) })),
@@ -84,6 +86,7 @@ export function resolveRecipe(
     exclusions,
     columns: table.columns,
     timeResolution: table.timeResolution,
+    clustering: clusteringColumns.length > 0 ? { partitioningGranularity, clusteringColumns } : undefined,
     timeField,
   };
 }

@@ -33,7 +33,10 @@ export async function findTarget(stores: Stores, project: string, name: string, 
   }
   const problem = tableNameProblem(name);
   if (problem) throw badArgument({ message: problem });
-  const detail = newDefinition(name, { partitioningGranularity: creation.partitionedBy ?? "day" });
+  const detail = newDefinition(name, {
+    partitioningGranularity: creation.partitionedBy ?? "day",
+    clusteringColumns: creation.clusteringColumns ?? [],
+  });
   const definition = creation.mappings?.some(({ isAggregation }) => isAggregation) ? asAggregate(detail) : detail;
   return { definition, ensure: async () => (await ensureTable(stores, project, definition)).table };
 }

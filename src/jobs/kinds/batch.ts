@@ -9,6 +9,7 @@ import { planBatch, type BatchGiven, type BatchPlan, type BatchSpec } from "../.
 import { settleSplits } from "../../ingest/batch/settle.js";
 import { tallyOfSplits, type SplitResult } from "../../ingest/batch/split-result.js";
 import type { Receipt } from "../../tables/change.js";
+import { readSnapshot } from "../../tables/read.js";
 import { enqueue } from "../queue.js";
 import { UNBLOCKED } from "../states.js";
 import { readDocuments, updateRun } from "../store/jobs.js";
@@ -46,6 +47,7 @@ async function makePlan({ stores, job, sizing }: StepContext): Promise<BatchPlan
     attempt: job.attempt,
     table: job.table,
     loadTime: Date.parse(job.startedTimestamp!),
+    tableVersion: job.tableVersion ?? (await readSnapshot(stores, job.table)).version,
   };
   const { plan, resolved, notes } = await planBatch(
     stores,
@@ -57,7 +59,11 @@ async function makePlan({ stores, job, sizing }: StepContext): Promise<BatchPlan
   const stored = await updateRun(stores, job, ({ plannedBytes }) =>
     plannedBytes === undefined
       ? {
-          record: { ...UNBLOCKED, plannedBytes: read.reduce((sum, { size }) => sum + size, 0) },
+          record: {
+            ...UNBLOCKED,
+            tableVersion: attempt.tableVersion,
+            plannedBytes: read.reduce((sum, { size }) => sum + size, 0),
+          },
           documents: { resolvedSpec: resolved },
           work: { plan },
           notes: [...notes, { healthStatus: "ok", code: "JobPlanned", message }],

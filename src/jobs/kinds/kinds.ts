@@ -2,6 +2,7 @@ import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { BATCH } from "./batch.js";
 import type { JobKind } from "./kind.js";
+import { DELETE_DATA, DROP_TABLE, RESTORE_DATA } from "./rewrites.js";
 import { STREAMING } from "./streaming.js";
 
 type JobSpec = Schemas["JobSpec"];
@@ -9,6 +10,9 @@ type JobSpec = Schemas["JobSpec"];
 const KINDS: { [Type in JobSpec["type"]]?: JobKind<Extract<JobSpec, { type: Type }>> } = {
   batch: BATCH,
   streaming: STREAMING,
+  delete_data: DELETE_DATA,
+  drop_table: DROP_TABLE,
+  restore_data: RESTORE_DATA,
 };
 
 export function kindOf(type: JobSpec["type"]): JobKind<JobSpec> {

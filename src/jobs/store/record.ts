@@ -20,6 +20,8 @@ export interface JobRecord {
   attempt: number;
   /** Counts how often this attempt has been planned afresh because its table changed under it, from 0. */
   round: number;
+  /** The table's version when this attempt was first planned. */
+  tableVersion?: number;
 
   executionStatus: Schemas["ExecutionStatus"];
   desiredExecutionStatus: Schemas["DesiredExecutionStatus"];

@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Stores } from "../../catalog/stores.js";
+import { counted } from "../../contract/counts.js";
+import { combined, Conflict, type Receipt, type SideFile } from "../../tables/change.js";
+import { commit } from "../../tables/commit.js";
+import { deletedFiles, deletedSideFile, holdsRows } from "../../tables/deleted.js";
+import type { TableRef } from "../../tables/paths.js";
+import { readSnapshot } from "../../tables/read.js";
+import { rewriteFiles } from "../../tables/rewrite.js";
+import type { TimeRange } from "../../tables/stats.js";
+import { ensureTable, locate, requireTable } from "../../tables/tables.js";
+import { purge, purgeMarks } from "../../tables/upkeep/removed.js";
+import { commitRewrite, type RewriteOrder } from "./order.js";
+import { requireNotReplaced } from "./replace.js";
+import { rowsByJob, selectedRows, sieve, withoutDeleted } from "./sieve.js";
+
+const INHERITED = "table/inherited";
+
+/** Where rows are restored to and, if the name's last table was softly dropped, that table. */
+export interface RestoreTarget {
+  table: TableRef;
+  dropped?: TableRef;
+}
+
+/** A drop is final, so a dropped table comes back as a new one with its definition. Throws a 400 or a 409. */
+export async function findRestoreTarget(
+  stores: Stores,
+  project: string,
+  name: string,
+  range: TimeRange,
+): Promise<RestoreTarget> {
+  const { exists, dropped } = await locate(stores, project, name);
+  const old = dropped && (await readSnapshot(stores, dropped));
+  if (old && holdsRows(old) && !exists) {
+    requireNotReplaced(old, range);
+    await ensureTable(stores, project, old.definition);
+  }
+  const table = await requireTable(stores, project, name, "target.tableName");
+  const snapshot = await readSnapshot(stores, table);
+  requireNotReplaced(snapshot, range);
+  // A table that has rows or columns of its own is another table, whatever its name.
+  const inherits =
+    old &&
+    holdsRows(old) &&
+    !holdsRows(snapshot) &&
+    isDeepStrictEqual(snapshot.definition.columns, old.definition.columns);
+  return { table, dropped: inherits ? dropped : undefined };
+}
+
+/** Brings back the softly deleted rows in this range. They leave the deleted ones in the same commit, so only once. */
+export async function restoreRange(order: RewriteOrder, range: TimeRange, dropped?: TableRef): Promise<Receipt> {
+  if (dropped) await inherit(order, dropped);
+  const sift = sieve(order, { ranges: [range] }, "keep");
+  return commitRewrite(order, async (snapshot) => {
+    requireNotReplaced(snapshot, range);
+    const deleted = await sift(snapshot.definition, deletedFiles(snapshot));
+    const keep = deleted.flatMap(({ selected }) => selected);
+    const change = combined(
+      { operation: "RESTORE", touched: [range], keep, removedRows: rowsByJob(deleted, -1) },
+      withoutDeleted(deleted),
+    );
+    return deleted.length > 0
+      ? { change, message: `Restored ${counted(selectedRows(deleted), "row")}.` }
+      : { change, message: "No softly deleted rows are in the interval.", idle: true };
+  });
+}
+
+/** Moves a dropped table's rows, as softly deleted ones, to the order's table. A repeat after a crash moves none twice. */
+async function inherit(order: RewriteOrder, dropped: TableRef): Promise<void> {
+  const { stores, table, jobId, attempt } = order;
+  const old = await readSnapshot(stores, dropped);
+  if ((await readSnapshot(stores, table)).marks[INHERITED] !== dropped.id) {
+    const addSide: SideFile[] = [];
+    for (const file of deletedFiles(old)) {
+      const copies = await rewriteFiles({ ...order, table: dropped }, old.definition, [file], { table });
+      addSide.push(...copies.map((copy) => deletedSideFile(copy, { ...file.deletion, version: 0 })));
+    }
+    // With the old streams' positions, a new stream does not load the restored records again.
+    const positions = Object.entries(old.marks).filter(([name]) => !name.startsWith("table/"));
+    await commit(stores, table, ({ marks, definition }) => {
+      if (marks[INHERITED] === dropped.id || !isDeepStrictEqual(definition.columns, old.definition.columns)) {
+        throw new Conflict("The table changed while the dropped one's rows were being copied.");
+      }
+      const inherited = { ...Object.fromEntries(positions), ...marks, [INHERITED]: dropped.id };
+      return { operation: "INHERIT", by: { jobId, attempt }, addSide, marks: inherited };
+    });
+  }
+  await commit(stores, dropped, (snapshot) => ({
+    operation: "BEQUEATH",
+    dropped: true,
+    removeSide: deletedFiles(snapshot),
+    marks: purgeMarks(snapshot),
+  }));
+  await purge(stores, dropped);
+}
