@@ -7,6 +7,7 @@ import type { Acceptance } from "./kinds/kind.js";
 import { kindOf } from "./kinds/kinds.js";
 import { enqueueOrLeave } from "./queue.js";
 import { QUEUED } from "./states.js";
+import { saveFirstCopy } from "./store/copies.js";
 import { findJob, insertJob } from "./store/jobs.js";
 import type { JobRecord } from "./store/record.js";
 import { claimStream, surveyClaims } from "./streams/claims.js";
@@ -81,6 +82,6 @@ export async function queueAccepted(
   };
   const notes = [{ healthStatus: "ok" as const, code: "JobCreated", message: "The job is waiting for a worker." }];
   if (!(await insertJob(stores, job, { documents: { spec, given }, notes }))) return (await findJob(stores, id))!;
-  await enqueueOrLeave(stores, job);
+  await Promise.all([enqueueOrLeave(stores, job), saveFirstCopy(stores, { record: job, documents: { spec, given } })]);
   return job;
 }

@@ -1,8 +1,10 @@
 import { AggregatorRegistry, type Metric } from "prom-client";
 import { listProjects } from "../../catalog/projects.js";
 import type { Stores } from "../../catalog/stores.js";
+import { collectJobs, collectQueue } from "./jobs.js";
 import type { RequestMetrics } from "./requests.js";
 import { collectStreams } from "./streams.js";
+import { collectTables } from "./tables.js";
 
 /**
  * Reads some metrics of these projects afresh, made with `registers: []`. A series that belongs to one project has
@@ -10,7 +12,7 @@ import { collectStreams } from "./streams.js";
  */
 export type Collector = (stores: Stores, projects: string[]) => Promise<Metric[]>;
 
-const COLLECTORS: Collector[] = [collectStreams];
+const COLLECTORS: Collector[] = [collectTables, collectJobs, collectQueue, collectStreams];
 
 /** The Prometheus text of one project's series, or of all. */
 export async function scrape(stores: Stores, requests: RequestMetrics, only: string | undefined): Promise<string> {

@@ -6,8 +6,6 @@ export type Sample = [labels: Record<string, string>, value: number];
 export function metricOf(name: string, help: string, samples: Sample[]): Counter | Gauge {
   const settings = { name: `tallyhouse_${name}`, help, labelNames: Object.keys(samples[0]?.[0] ?? {}), registers: [] };
   const metric = name.endsWith("_total") ? new Counter(settings) : new Gauge(settings);
-  // One without labels starts out with a sample of 0.
-  metric.remove();
   for (const [labels, value] of samples) metric.inc(labels, value);
   return metric;
 }

@@ -31,8 +31,14 @@ export async function readCopy({ storage }: Stores, project: string, id: string)
   return content && decodeEntry<JobCopy>(content.toString());
 }
 
-export async function* copiedJobIds({ storage }: Stores, project: string): AsyncIterable<string> {
-  for await (const { key } of storage.list(folderOf(project))) yield* /[\w-]+(?=\.json$)/.exec(key) ?? [];
+export async function* listCopies(
+  { storage }: Stores,
+  project: string,
+): AsyncGenerator<{ id: string; savedAt: number }> {
+  for await (const { key, modified } of storage.list(folderOf(project))) {
+    const id = /[\w-]+(?=\.json$)/.exec(key)?.[0];
+    if (id) yield { id, savedAt: modified.getTime() };
+  }
 }
 
 export function removeCopy({ storage }: Stores, project: string, id: string): Promise<void> {
