@@ -4,6 +4,9 @@ import type { Field } from "../contract/values.js";
 import type { Engine } from "../engine/engine.js";
 import type { RecordBatch } from "./batch.js";
 import type { FieldSet } from "./field-set.js";
+import type { Epoch } from "./inference/epochs.js";
+import type { Doubt } from "./inference/number-evidence.js";
+import type { SampledTimes } from "./inference/time-evidence.js";
 
 export type FormatSettings = Schemas["FormatSettings"];
 
@@ -74,6 +77,11 @@ export interface ReadOptions {
 export interface SampledField extends Field {
   /** How many of the sample's records give it a value. */
   filled: number;
+  /** Where it is text that spells times in another way than ISO 8601. */
+  times?: SampledTimes;
+  /** Where its numbers are all of a size that times have. */
+  epoch?: Epoch;
+  doubt?: Doubt;
 }
 
 export interface Sample {
@@ -83,6 +91,8 @@ export interface Sample {
   fields: SampledField[];
   /** The settings with which the first input was read, guesses included. */
   settings: FormatSettings;
+  /** What the inputs write where a number or a time is missing. */
+  nullMarkers?: string[];
   /** Set if the sample is one object around an array of objects: that array's field. */
   wrapper?: string;
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readDelta } from "../support/delta-reader.js";
 import { startService } from "../support/service.js";
 
 const service = await startService();
@@ -29,7 +30,7 @@ test("each document that JSONTestSuite accepts reads, as a field's value, as JSO
   expect(JSON.parse(text)).toEqual(documents.map((document) => ({ value: JSON.parse(document) })));
 });
 
-test("wikiticker loads with no spec and gives its known answers", async () => {
+test("wikiticker loads with no spec and gives its known answers, and ClickHouse reads the same rows", async () => {
   const name = "wikiticker-2015-09-12-sampled.json.gz";
   const job = await service.load("wikiticker", name, readFileSync(pathOf("wikiticker", name)));
   expect(job).toMatchObject({ health: { status: "ok" }, totals: { numRowsRead: 39_244, numRowsPersisted: 39_244 } });
@@ -49,4 +50,9 @@ test("wikiticker loads with no spec and gives its known answers", async () => {
       latest_time: "2015-09-12T23:59:59.200Z",
     },
   ]);
+
+  const { location } = await service.get("/tables/wikiticker");
+  const inMillis = (key: string, value: any) => (/^(__)?time$/.test(key) ? new Date(value).toISOString() : value);
+  const sorted = (rows: object[]) => rows.map((row) => JSON.stringify(row, inMillis)).sort();
+  expect(sorted(readDelta(location))).toEqual(sorted(await service.query("SELECT * FROM wikiticker")));
 });

@@ -55,7 +55,7 @@ export function guessNumberMarks(
 }
 
 function countShowing(columns: Column[], decimal: DecimalMark): number {
-  return columns.filter((column) => column[decimal].length > 0).length;
+  return columns.reduce((sum, column) => sum + column[decimal].length, 0);
 }
 
 function numberColumns(rows: HeadRow[], { columns = [], delimiter }: Layout): Column[] {

@@ -183,7 +183,9 @@ export class CsvTokenizer implements Tokenizer {
         if (bytes[end] === lineEnd && length > 0 && bytes[end - 1] === CR) length--;
         if (trim) while (length > 0 && bytes[position + length - 1] === SPACE) length--;
         shape =
-          length === 0 || (hasNulls && this.#isNull(bytes, position, length)) ? NULL : (length << KIND_BITS) | CELL;
+          length === 0 || (hasNulls && isAmong(this.#nulls, bytes, position, length))
+            ? NULL
+            : (length << KIND_BITS) | CELL;
         content |= length;
       }
       if (cell < slotStarts.length) {
@@ -227,12 +229,12 @@ export class CsvTokenizer implements Tokenizer {
       if (bytes[position + index] !== delimiter[index]) return false;
     return true;
   }
+}
 
-  #isNull(bytes: Buffer, start: number, length: number): boolean {
-    return this.#nulls.some(
-      (text) => text.length === length && text[0] === bytes[start] && text.compare(bytes, start, start + length) === 0,
-    );
-  }
+export function isAmong(texts: Buffer[], bytes: Buffer, start: number, length: number): boolean {
+  return texts.some(
+    (text) => text.length === length && text[0] === bytes[start] && text.compare(bytes, start, start + length) === 0,
+  );
 }
 
 function isSpace(bytes: Uint8Array, start: number, end: number): boolean {

@@ -7,7 +7,8 @@ const WEEKDAY = /^(?:(?:mon|fri|sun)(?:day)?|tue(?:sday)?|wed(?:nesday)?|thu(?:r
 const NUMERIC = /^(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)/;
 const DAY_THEN_NAME = new RegExp(String.raw`^\d\d?(\.? |[-/])${MONTH}(\.?,? |[-/])(\d{4}|\d\d)(?!\d)`, "i");
 const NAME_THEN_DAY = new RegExp(String.raw`^${MONTH}(\.? |[-/])\d\d?(,? |[-/])(\d{4}|\d\d)(?!\d)`, "i");
-const CLOCK = /^(T|,? |:)\d\d?:\d\d(:\d\d([.,]\d{1,9})?)?( ?[ap]m)?( ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$/i;
+const CLOCK =
+  /^(T|,? |:)(?:[01]?\d|2[0-3]):[0-5]\d(:[0-5]\d([.,]\d{1,9})?)?( ?[ap]m)?( ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?$/i;
 
 /** Stand in a pattern for the two numbers of which either may be the day. */
 const [FIRST, SECOND] = ["\u0001", "\u0002"];
@@ -45,7 +46,8 @@ function spellingOfDate(text: string): (Omit<TimeSpelling, "shortYear"> & { rest
   }
   const [all, left, mark, middle, right] = numeric as unknown as [string, string, string, string, string];
   const rest = text.slice(all.length);
-  const fits = (day: string, month: string): boolean => +day >= 1 && +day <= 31 && +month >= 1 && +month <= 12;
+  const fits = (day: string, month: string): boolean =>
+    +month >= 1 && +month <= 12 && +day >= 1 && +day <= daysIn(+month, +(left.length === 4 ? left : right));
   if (left.length === 4) {
     return right.length <= 2 && fits(right, middle) ? { template: `yyyy${mark}M${mark}d`, rest } : undefined;
   }
@@ -55,6 +57,10 @@ function spellingOfDate(text: string): (Omit<TimeSpelling, "shortYear"> & { rest
   if (right.length === 1 || isVersion || (!dayFirst && !monthFirst)) return undefined;
   const order = dayFirst && monthFirst ? "either" : dayFirst ? "day first" : "month first";
   return { template: `${FIRST}${mark}${SECOND}${mark}${years(right)}`, order, rest };
+}
+
+function daysIn(month: number, year: number): number {
+  return new Date(Date.UTC(year, month, 0)).getUTCDate();
 }
 
 function patternOfClock(text: string): string | undefined {
@@ -77,8 +83,12 @@ export function inOrder(template: string, order: Order): string {
   return template.replace(FIRST, first).replace(SECOND, second);
 }
 
+/** What comes before the year in a template or a pattern. */
+export function dateOf(pattern: string): string {
+  return pattern.slice(0, pattern.indexOf("yy"));
+}
+
 /** The order that an earlier pattern gives to dates that are spelt like it, whatever time follows them. */
 export function orderIn(pattern: string, template: string): Order | undefined {
-  const dateOf = (text: string): string => text.slice(0, text.indexOf("yy"));
   return (["day first", "month first"] as const).find((order) => dateOf(inOrder(template, order)) === dateOf(pattern));
 }

@@ -6,7 +6,6 @@ import { plain } from "../../sql/expression.js";
 import { FieldSet } from "../field-set.js";
 import type { FormatSettings, Sample } from "../format.js";
 import type { FieldColumn } from "../text/field-column.js";
-import type { Layout } from "../text/layout.js";
 import type { TextBatch } from "../text/text-batch.js";
 import { JSON_ESCAPED, JSON_NESTED, JSON_STRING, MISSING } from "../text/tokens.js";
 import { CANDIDATES, Evidence, type Candidate } from "./evidence.js";
@@ -18,8 +17,6 @@ export class TextSample {
   readonly fieldSet: FieldSet;
   #evidence = new Map<string, Evidence>();
   #records = 0;
-  #layout: Layout | undefined;
-  #wrapper: string | undefined;
 
   constructor(known: string[]) {
     this.fieldSet = new FieldSet(
@@ -31,29 +28,33 @@ export class TextSample {
 
   add(batch: TextBatch): void {
     this.#records += batch.count - batch.flaws.size;
-    this.#layout ??= batch.spans[0]?.layout;
     for (const column of batch.columns) {
       if (!column.kinds.some((count, kind) => kind !== MISSING && count > 0)) continue;
       const { name } = batch.fields[column.field]!;
       if (!this.#evidence.has(name)) this.#evidence.set(name, new Evidence());
       weigh(this.#evidence.get(name)!, column, batch);
-      const { ids, dictionary } = column.vector as TextVector;
-      if (batch.count === 1 && column.kinds[JSON_NESTED] && /^\[\s*\{/.test(dictionary.text(ids[0]!)))
-        this.#wrapper ??= name;
     }
   }
 
   async conclude(engine: Engine, settings: FormatSettings): Promise<Sample> {
     await settleDoubts(engine, [...this.#evidence.values()]);
+    const nullMarkers = findNullMarkers([...this.#evidence.values()]);
     const fields = [...this.fieldSet.seen].flatMap((name) => {
       const evidence = this.#evidence.get(name);
-      return evidence ? [{ name, type: evidence.conclude(), filled: evidence.filled }] : [];
+      return evidence ? [{ name, ...evidence.conclude(nullMarkers) }] : [];
     });
-    // The header and the line end are each file's own: they are no settings of the job.
-    const { lineEnd: _lineEnd, columns: _columns, hasHeader: _hasHeader, ...guessed } = this.#layout ?? {};
-    const wrapper = this.#records === 1 ? this.#wrapper : undefined;
-    return { records: this.#records, fields, settings: { ...guessed, ...settings }, wrapper };
+    return { records: this.#records, fields, settings, nullMarkers };
   }
+}
+
+/** The markers that stand among numbers, times or booleans, or alone in a field. A single one is a slip, not a habit. */
+function findNullMarkers(all: Evidence[]): string[] {
+  const found = all.flatMap((evidence) => {
+    if (evidence.markers.size === 0) return [];
+    const { type, times, filled } = evidence.conclude([...evidence.markers.keys()]);
+    return [...evidence.markers].filter(([marker]) => type !== "string" || times || filled === 0 || marker === "\\N");
+  });
+  return found.reduce((sum, [, count]) => sum + count, 0) > 1 ? [...new Set(found.map(([marker]) => marker))] : [];
 }
 
 function weigh(evidence: Evidence, { vector, kinds }: FieldColumn, batch: TextBatch): void {
@@ -64,8 +65,7 @@ function weigh(evidence: Evidence, { vector, kinds }: FieldColumn, batch: TextBa
     const counts = new Map<number, number>();
     for (const id of ids.subarray(from, to)) if (id >= 0) counts.set(id, (counts.get(id) ?? 0) + 1);
     const { entries, offsets } = dictionary;
-    for (const [id, count] of counts)
-      evidence.add(entries, offsets[id]! + 4, offsets[id + 1]!, count, layout.decimalSeparator ?? ".");
+    for (const [id, count] of counts) evidence.add(entries, offsets[id]! + 4, offsets[id + 1]!, count, layout);
   }
 }
 

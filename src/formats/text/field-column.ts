@@ -2,8 +2,10 @@ import type { ValueType } from "../../contract/values.js";
 import type { Bytes, Memory } from "../../engine/columns/memory.js";
 import { NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
 import type { Flaw } from "../batch.js";
-import { unescapeCell } from "../csv/tokenizer.js";
-import { unescapeString } from "../json/syntax.js";
+import { respellNumber, type NumberMarks } from "../csv/number-spelling.js";
+import { isAmong, unescapeCell } from "../csv/tokenizer.js";
+import type { WantedField } from "../field-set.js";
+import { QUOTE, unescapeString } from "../json/syntax.js";
 import { plainBoolean, plainDouble, plainLong, plainTimestamp, POWERS_OF_TEN } from "./shortcuts.js";
 import {
   CELL,
@@ -25,8 +27,7 @@ const HALF_A_CHARACTER = "The text {value} escapes half of a surrogate pair, whi
 const STRAY_POINT = 'Cannot read {value} as a number, since the decimal separator is ",".';
 
 /** How a file spells values. */
-export interface Spelling {
-  decimalSeparator?: "." | ",";
+export interface Spelling extends NumberMarks {
   listDelimiter?: string;
 }
 
@@ -50,12 +51,17 @@ export class FieldColumn {
   /** For a string column, how many tokens there were of each kind. */
   readonly kinds = new Int32Array(KIND_MASK + 1);
 
+  readonly type: ValueType;
+  #nulls: Buffer[];
+
   constructor(
     readonly host: ColumnHost,
     readonly field: number,
-    readonly type: ValueType,
+    { type, nullValues = [] }: WantedField,
     filled: number,
   ) {
+    this.type = type;
+    this.#nulls = nullValues.map((text) => Buffer.from(text));
     const { memory, capacity } = host;
     this.vector =
       type in NUMBER_KINDS
@@ -67,10 +73,23 @@ export class FieldColumn {
   /** Appends rows `from` to `to`, whose tokens start at `token`. */
   append(token: number, from: number, to: number): void {
     this.doubts?.setNulls(from, to);
+    if (this.#nulls.length > 0) this.#blankNulls(token, token + (to - from) * 2);
     const { vector } = this;
     if (vector instanceof NumberVector) this.#appendNumbers(vector, token, from, to);
     else if (this.type === "string") this.#appendStrings(vector, token, from, to);
     else this.#appendOthers(vector, token, from, to);
+  }
+
+  /** In a string field, quotes say that a cell is text. */
+  #blankNulls(token: number, end: number): void {
+    const { tokens, window } = this.host;
+    const { bytes } = window;
+    for (; token < end; token += 2) {
+      const start = tokens[token]!;
+      const shape = tokens[token + 1]!;
+      if ((shape & KIND_MASK) !== CELL || (this.type === "string" && bytes[start - 1] === QUOTE)) continue;
+      if (isAmong(this.#nulls, bytes, start, shape >> KIND_BITS)) tokens[token + 1] = NULL;
+    }
   }
 
   #appendNumbers(vector: NumberVector, token: number, from: number, to: number): void {
@@ -155,17 +174,19 @@ export class FieldColumn {
     const id = (doubts.ids[row] = this.#addText(doubts, row, start, shape));
     doubtful[row] = 1;
     const kind = shape & KIND_MASK;
-    if ((kind === CELL || kind === ESCAPED_CELL) && (spelling.listDelimiter || spelling.decimalSeparator === ",")) {
+    const isRespelt = spelling.listDelimiter || spelling.thousandsSeparator || spelling.decimalSeparator === ",";
+    if ((kind === CELL || kind === ESCAPED_CELL) && isRespelt) {
       doubts.setText(row, this.#respell(row, doubts.dictionary.text(id)));
     }
   }
 
   /** A cell in the spelling that `convert` reads. */
   #respell(row: number, text: string): string | undefined {
-    const { listDelimiter, decimalSeparator } = this.host.spelling;
+    const { spelling } = this.host;
+    const { listDelimiter } = spelling;
     if (this.type.endsWith("Array")) return listDelimiter ? JSON.stringify(text.split(listDelimiter)) : text;
-    if (decimalSeparator !== "," || SCALAR_TEXTS.has(this.type)) return text;
-    if (!text.includes(".")) return /^\s*[-+]?\d*,\d/.test(text) ? text.replace(",", ".") : text;
+    const spelt = SCALAR_TEXTS.has(this.type) ? text : respellNumber(text, spelling);
+    if (spelt !== undefined) return spelt;
     this.host.addFlaw(row, { code: "InvalidValue", message: STRAY_POINT, value: text, field: this.field });
     return undefined;
   }

@@ -55,8 +55,8 @@ export class FramedRecords {
 
   #use(layout: Layout): void {
     const { batch } = this;
-    const { decimalSeparator, listDelimiter } = batch.spelling;
-    if (layout.decimalSeparator !== decimalSeparator || layout.listDelimiter !== listDelimiter) batch.endBlock();
+    const spellings = ["decimalSeparator", "thousandsSeparator", "listDelimiter"] as const;
+    if (spellings.some((key) => layout[key] !== batch.spelling[key])) batch.endBlock();
     batch.spelling = this.#layout = layout;
     this.#tokenizer = this.#tokenizers.get(layout) ?? syntaxOf(layout).tokenizer(layout, batch);
     this.#tokenizers.set(layout, this.#tokenizer);

@@ -83,8 +83,6 @@ export class Slots {
   }
 
   #addColumn(slot: Slot, field: number, filled: number): void {
-    slot.columns.push(
-      (this.columns[field] = new FieldColumn(this.host, field, this.fields.fields[field]!.type, filled)),
-    );
+    slot.columns.push((this.columns[field] = new FieldColumn(this.host, field, this.fields.fields[field]!, filled)));
   }
 }
