@@ -1,4 +1,11 @@
-import { DuckDBInstance, type DuckDBConnection } from "@duckdb/node-api";
+import {
+  DuckDBInstance,
+  type DuckDBConnection,
+  type DuckDBPreparedStatement,
+  type DuckDBResultReader,
+  type DuckDBType,
+  type DuckDBValue,
+} from "@duckdb/node-api";
 
 export interface EngineSettings {
   /** Where DuckDB spills what does not fit in `memoryLimit`. */
@@ -8,9 +15,12 @@ export interface EngineSettings {
   memoryLimit?: string;
 }
 
+type Prepared = [DuckDBConnection, DuckDBPreparedStatement];
+
 /** One in-memory DuckDB, started on first use, whose results do not depend on the host's time zone or network. */
 export class Engine {
   #instance: Promise<DuckDBInstance> | undefined;
+  #prepared = new Map<string, Prepared[]>();
 
   constructor(readonly settings: EngineSettings) {}
 
@@ -31,7 +41,27 @@ export class Engine {
     }
   }
 
+  /** Runs one of a small, fixed set of queries. Each is planned only once, since planning is most of what it costs. */
+  async runOften(sql: string, values: DuckDBValue[], types: DuckDBType[]): Promise<DuckDBResultReader> {
+    const idle = this.#prepared.get(sql) ?? [];
+    this.#prepared.set(sql, idle);
+    const [connection, statement] = idle.pop() ?? (await this.#prepare(sql));
+    try {
+      statement.bind(values, types);
+      return await statement.runAndReadAll();
+    } finally {
+      idle.push([connection, statement]);
+    }
+  }
+
+  async #prepare(sql: string): Promise<Prepared> {
+    const connection = await (await (this.#instance ??= this.#start())).connect();
+    return [connection, await connection.prepare(sql)];
+  }
+
   async close(): Promise<void> {
+    for (const [connection] of [...this.#prepared.values()].flat()) connection.closeSync();
+    this.#prepared.clear();
     (await this.#instance)?.closeSync();
     this.#instance = undefined;
   }

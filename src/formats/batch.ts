@@ -2,6 +2,7 @@ import type { Schemas } from "../contract/schemas.js";
 import type { Field } from "../contract/values.js";
 import type { Memory } from "../engine/columns/memory.js";
 import type { Vector } from "../engine/columns/vectors.js";
+import type { Engine } from "../engine/engine.js";
 import type { Origin } from "../rejects/origin.js";
 import type { Expression } from "../sql/expression.js";
 
@@ -58,6 +59,9 @@ export interface RecordBatch {
   /** Where the records are rejects that are being replayed: by record, each one's number. */
   readonly rejectNumbers?: Float64Array;
   readonly memory: Memory;
+
+  /** Turns what it can of `decoded`'s doubts into values and flaws. The pipeline calls it first. */
+  settle?(engine: Engine): Promise<void>;
 
   /** Lends `use` exactly these records, which are in order. `scratchPath` gives a file name for the hand-over. */
   select<T>(

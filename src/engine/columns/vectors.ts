@@ -50,6 +50,8 @@ export class NumberVector {
 
   /** The first null row from `from` and before `to`, or -1. */
   nextNull(from: number, to: number): number {
+    // A native search costs a call, which does not pay where nulls are close together.
+    for (const near = Math.min(to, from + 32); from < near; from++) if (this.valid[from] === 0) return from;
     const found = Buffer.from(this.valid.buffer, from, to - from).indexOf(0);
     return found < 0 ? -1 : from + found;
   }
@@ -86,6 +88,7 @@ export class TextVector {
   }
 
   nextNull(from: number, to: number): number {
+    for (const near = Math.min(to, from + 32); from < near; from++) if (this.ids[from]! < 0) return from;
     const found = this.ids.subarray(from, to).indexOf(-1);
     return found < 0 ? -1 : from + found;
   }

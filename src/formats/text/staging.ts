@@ -4,10 +4,10 @@ import { NumberVector } from "../../engine/columns/vectors.js";
 import { writeParquet, type NamedVector } from "../../engine/parquet/writer.js";
 import { parquetScan } from "../../engine/quoting.js";
 import { engineType, fromStored } from "../../engine/types.js";
-import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
 import type { Relation } from "../batch.js";
 import type { WantedField } from "../field-set.js";
+import { convertDoubt } from "./doubts.js";
 import type { FieldColumn } from "./field-column.js";
 
 export interface StagedField {
@@ -42,7 +42,7 @@ export async function withStaged<T>(
     const { doubts } = column;
     if (doubts && records.some((record) => !doubts.isNull(record))) {
       columns.push({ name: doubtName, vector: doubts });
-      const judged = convertText(doubtName, field);
+      const judged = convertDoubt(doubtName, field);
       values.set(column.field, { ...judged, sql: `COALESCE(${decoded}, ${judged.sql})` });
     } else values.set(column.field, plain(decoded, type));
   }
@@ -52,18 +52,4 @@ export async function withStaged<T>(
   } finally {
     await rm(path, { force: true });
   }
-}
-
-function convertText(text: string, { type, inferred }: WantedField): Expression {
-  const converted = convert(plain(text, "string"), type);
-  if (!inferred || type !== "double") return converted;
-  const digits = `regexp_extract(${text}, '^\\s*[-+]?0*(\\d{16,})\\s*$', 1)`;
-  const rounded = `(${digits} <> '' AND ${digits} <> printf('%.0f', abs(${converted.sql})))`;
-  const message =
-    "The whole number {value} would be rounded in this field's inferred type, double. Declare it a decimal or a string.";
-  return {
-    ...converted,
-    sql: `CASE WHEN ${rounded} THEN NULL ELSE ${converted.sql} END`,
-    failures: [...converted.failures, { when: rounded, code: "OutOfRange", value: text, message }],
-  };
 }

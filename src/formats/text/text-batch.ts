@@ -2,9 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { LIMITS } from "../../contract/limits.js";
 import type { Field } from "../../contract/values.js";
 import { Memory, type Bytes } from "../../engine/columns/memory.js";
+import type { Engine } from "../../engine/engine.js";
 import type { Origin } from "../../rejects/origin.js";
 import type { DecodedColumns, Flaw, RecordBatch, Relation, Span } from "../batch.js";
 import type { FieldSet } from "../field-set.js";
+import { settleDoubts } from "./doubts.js";
 import type { ColumnHost, FieldColumn, Spelling } from "./field-column.js";
 import type { Layout } from "./layout.js";
 import { MOST_SLOTS, Slots } from "./slots.js";
@@ -122,6 +124,12 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
     const flaws = this.flaws.get(record);
     if (flaws) flaws.push(flaw);
     else this.flaws.set(record, [flaw]);
+  }
+
+  async settle(engine: Engine): Promise<void> {
+    for (const column of this.columns)
+      await settleDoubts(engine, column, this.fieldSet.fields[column.field]!, this.count);
+    if (this.columns.every(({ doubts }) => !doubts)) this.doubtful.fill(0, 0, this.count);
   }
 
   select<T>(

@@ -1,35 +1,41 @@
-import type { FilterReason } from "../../contract/tally.js";
+import type { DuckDBResult } from "@duckdb/node-api";
 import { TIME_COLUMN } from "../../contract/values.js";
-import { selectRows } from "../../engine/columns/vectors.js";
-import type { RecordError } from "../../rejects/reject.js";
+import { selectRows, type Vector } from "../../engine/columns/vectors.js";
 import { joined } from "../../sql/fragments.js";
 import { inRangesSql } from "../../tables/intervals.js";
-import { checkSite, fieldSite, filterSite, flawRules, outputSite, type Site, type SitedRule } from "./rules.js";
+import { Findings, type Finding } from "./findings.js";
+import { checkSite, fieldSite, filterSite, flawRules, nullRule, outputSite, type Site } from "./rules.js";
 import { outputAlias, type Output } from "./transform.js";
 import { guard, withOutputs, type Work } from "./work.js";
 
-/** What is known against a record. */
-export interface Finding {
-  record: number;
-  /** In the order of the stages. */
-  errors: RecordError<SitedRule>[];
-  leftOutBy?: FilterReason;
-}
-
 const PASSES = '"passes filter"';
 
-/** Finds every record that is bad or is left out, in order. Only records that might be either are handed to DuckDB. */
+/** Finds every record that is bad or is left out, in order. DuckDB is asked only about what decoding has left open. */
 export async function findFaults(work: Work): Promise<Finding[]> {
+  const { batch, outputs } = work;
+  const findings = new Findings(batch.count);
+  const fallible = [...outputs.keys()].filter((index) => canFail(work, outputs[index]!));
+  const computed = fallible.filter((index) => !settledVector(work, outputs[index]!));
+  const inQuestion = markInQuestion(work, computed);
+
   const ruleOf = flawRules(work);
-  const flawed = new Map<number, Finding>();
-  const inQuestion = markSuspects(work);
-  for (const [record, flaws] of work.batch.flaws) {
-    flawed.set(record, { record, errors: flaws.map((flaw) => ({ cause: ruleOf(flaw), value: flaw.value })) });
-    if (flaws.some(({ field }) => field === undefined)) inQuestion[record] = 0;
+  for (const [record, flaws] of batch.flaws) {
+    for (const flaw of flaws) {
+      findings.add(record, ruleOf(flaw), flaw.value);
+      if (inQuestion && flaw.field === undefined) inQuestion[record] = 0;
+    }
   }
-  const records = selectRows(work.batch.memory, work.batch.count, inQuestion);
-  const judged = records.length > 0 ? await judge(work, records, flawed) : [];
-  return flawed.size === 0 ? judged : [...judged, ...flawed.values()].sort((a, b) => a.record - b.record);
+  const records = inQuestion && selectRows(batch.memory, batch.count, inQuestion);
+  if (records?.length) await judge(work, records, computed, findings);
+
+  for (const index of fallible) {
+    const vector = settledVector(work, outputs[index]!);
+    if (!vector) continue;
+    const rule = nullRule(work, index);
+    for (let row = vector.nextNull(0, batch.count); row >= 0; row = vector.nextNull(row + 1, batch.count))
+      findings.add(row, rule);
+  }
+  return findings.inOrder();
 }
 
 function canFail({ guarded }: Work, { column, expression, source }: Output): boolean {
@@ -38,74 +44,63 @@ function canFail({ guarded }: Work, { column, expression, source }: Output): boo
   );
 }
 
-/** 1 for each record that could be bad or left out. */
-function markSuspects(work: Work): Uint8Array {
-  const { batch, transform, timeFilters } = work;
-  const fallible = work.outputs.filter((output) => canFail(work, output));
-  const computes = fallible.some(({ source }) => source === undefined);
-  if (!batch.decoded || computes || transform.filter || transform.checks.length > 0 || timeFilters.length > 0)
-    return new Uint8Array(batch.count).fill(1);
-  const suspect = batch.decoded.doubtful.slice(0, batch.count);
-  for (const { source } of fallible) {
-    const vector = batch.decoded.vectors[source as number]!;
-    for (let row = vector.nextNull(0, batch.count); row >= 0; row = vector.nextNull(row + 1, batch.count))
-      suspect[row] = 1;
-  }
-  return suspect;
+/** The column's values, where decoding has settled every one. Such a column can only fail by being null. */
+function settledVector({ batch: { decoded } }: Work, { source }: Output): Vector | undefined {
+  return typeof source === "number" && !decoded?.doubted.includes(source) ? decoded?.vectors[source] : undefined;
 }
 
-function judge(work: Work, records: Int32Array, flawed: Map<number, Finding>): Promise<Finding[]> {
+/** 1 for each record that DuckDB could find bad or left out: or nothing, if there can be none. */
+function markInQuestion({ batch, transform, timeFilters }: Work, computed: number[]): Uint8Array | undefined {
+  const hasConditions = transform.filter || transform.checks.length > 0 || timeFilters.length > 0;
+  if (!batch.decoded || computed.length > 0 || hasConditions) return new Uint8Array(batch.count).fill(1);
+  return batch.decoded.doubted.length > 0 ? batch.decoded.doubtful.slice(0, batch.count) : undefined;
+}
+
+function judge(work: Work, records: Int32Array, computed: number[], findings: Findings): Promise<void> {
   const { batch, transform, outputs, timeFilters } = work;
   const time = outputs.findIndex(({ column }) => column.name === TIME_COLUMN);
-  const fallible = outputs.flatMap((output, index) => (canFail(work, output) ? [index] : []));
-  const needed = new Set([
-    ...fallible,
-    ...transform.checks.flatMap(({ reads }) => reads),
-    ...(timeFilters.length > 0 ? [time] : []),
-  ]);
-  const doubted = batch.decoded?.doubted ?? batch.fields.map((_, index) => index);
+  const checked = transform.checks.flatMap(({ reads }) => reads);
+  const needed = [...new Set([...computed, ...checked, ...(timeFilters.length > 0 ? [time] : [])])];
+  const moreFields = [...(batch.decoded?.doubted ?? batch.fields.keys()), ...(transform.filter?.reads ?? [])];
 
-  return withOutputs(
-    work,
-    records,
-    [...needed],
-    [...doubted, ...(transform.filter?.reads ?? [])],
-    async (rows, fields) => {
-      const sites = [
-        ...[...fields].sort(([a], [b]) => a - b).map(([index, value]) => fieldSite(work, index, value)),
-        ...filterSite(work, PASSES),
-        ...fallible.map((index) => outputSite(work, outputs[index]!, index)),
-        ...transform.checks.map((check) => checkSite(work, check)),
-      ].filter(({ cases }) => cases.length > 0);
-      const result = await work.connection.stream(judgeSql(work, rows, sites, outputAlias(time)));
+  return withOutputs(work, records, needed, moreFields, async (rows, fields) => {
+    const sites = [
+      ...[...fields].sort(([a], [b]) => a - b).map(([index, value]) => fieldSite(work, index, value)),
+      ...filterSite(work, PASSES),
+      ...computed.map((index) => outputSite(work, index)),
+      ...transform.checks.map((check) => checkSite(work, check)),
+    ].filter(({ cases }) => cases.length > 0);
+    await readAnswers(
+      work,
+      await work.connection.stream(judgeSql(work, rows, sites, outputAlias(time))),
+      sites,
+      findings,
+    );
+  });
+}
 
-      const reasons = [undefined, "filterExpression" as const, ...timeFilters.map(({ reason }) => reason)];
-      const findings: Finding[] = [];
-      for await (const chunk of result) {
-        const [numbers, gates, ...answers] = Array.from({ length: chunk.columnCount }, (_, index) =>
-          chunk.getColumnVector(index),
-        );
-        for (let row = 0; row < chunk.rowCount; row++) {
-          const record = numbers!.getItem(row) as number;
-          const errors = flawed.get(record)?.errors ?? [];
-          flawed.delete(record);
-          for (let site = 0; site < sites.length; site++) {
-            const chosen = answers[site * 2]!.getItem(row) as number;
-            if (chosen < 0) continue;
-            const { rule } = sites[site]!.cases[chosen]!;
-            if (rule.followsFrom && errors.some(({ cause }) => rule.followsFrom!.includes(cause.field!))) continue;
-            errors.push({ cause: rule, value: (answers[site * 2 + 1]!.getItem(row) as string | null) ?? undefined });
-          }
-          findings.push({
-            record,
-            errors: errors.length > 1 ? errors.sort(byStage) : errors,
-            leftOutBy: reasons[gates!.getItem(row) as number],
-          });
-        }
+async function readAnswers(
+  { timeFilters }: Work,
+  result: DuckDBResult,
+  sites: Site[],
+  findings: Findings,
+): Promise<void> {
+  const reasons = [undefined, "filterExpression" as const, ...timeFilters.map(({ reason }) => reason)];
+  for await (const chunk of result) {
+    const [records, gates, ...answers] = Array.from({ length: chunk.columnCount }, (_, index) =>
+      chunk.getColumnVector(index),
+    );
+    for (let row = 0, count = chunk.rowCount; row < count; row++) {
+      const record = records!.getItem(row) as number;
+      findings.of(record).leftOutBy = reasons[gates!.getItem(row) as number];
+      for (let site = 0; site < sites.length; site++) {
+        const chosen = answers[site * 2]!.getItem(row) as number;
+        if (chosen < 0) continue;
+        const value = answers[site * 2 + 1]!.getItem(row) as string | null;
+        findings.add(record, sites[site]!.cases[chosen]!.rule, value ?? undefined);
       }
-      return findings;
-    },
-  );
+    }
+  }
 }
 
 /** For each record that has anything against it: which filter leaves it out, then each site's case and value. */
@@ -128,10 +123,4 @@ function judgeSql(work: Work, rows: string, sites: Site[], time: string): string
   return `SELECT ${["record::INTEGER", '"gate"', ...answers].join(", ")}
     FROM (SELECT ${["*", gate, ...chosen].join(", ")} FROM (SELECT *, ${passes} AS ${PASSES} FROM ${rows}) OFFSET 0)
     WHERE ${joined(['"gate" > 0', ...sites.map((_, site) => `"site ${site}" >= 0`)], "OR")}`;
-}
-
-const STAGES = ["parse", "transform", "check", "load"];
-
-function byStage(a: RecordError, b: RecordError): number {
-  return STAGES.indexOf(a.cause.stage) - STAGES.indexOf(b.cause.stage);
 }

@@ -103,6 +103,7 @@ export class Pipeline {
       scratchPath: () => stores.storage.scratchPath(),
     };
     return stores.engine.withConnection(async (connection) => {
+      await batch.settle?.(stores.engine);
       for (;;) {
         try {
           const work: Work = { ...shared, connection, guarded: this.#guarded };

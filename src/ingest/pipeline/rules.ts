@@ -3,7 +3,7 @@ import type { Flaw } from "../../formats/batch.js";
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression, type Failure } from "../../sql/expression.js";
 import { policyFor, stricter, type Policy, type Rule } from "./policy.js";
-import { fieldAlias, outputAlias, type Check, type Output } from "./transform.js";
+import { fieldAlias, outputAlias, type Check } from "./transform.js";
 import { guard, type Work } from "./work.js";
 
 /** A rule, and what the judge must know to weigh it against a record's other errors. */
@@ -13,6 +13,8 @@ export interface SitedRule extends Rule {
   /** Only a consequence, and not worth reporting, where one of these fields failed. */
   followsFrom?: number[];
   ofFilter?: boolean;
+  /** The record has no values at all, so nothing else is worth reporting. */
+  unreadable?: boolean;
 }
 
 /** One place where a record can go wrong. The first of its cases that holds is the record's error there. */
@@ -72,26 +74,37 @@ export function fieldSite(work: Work, field: number, value: Expression): Site {
   return { suspect: `${fieldAlias(field)} IS NULL`, cases: failureCases(work, value, placeOfField(work, field)) };
 }
 
-export function outputSite(work: Work, { column, expression, reads, policy }: Output, index: number): Site {
-  const columnName = column.name;
-  const source = fieldPlace(work, soleField(work, reads));
+export function outputSite(work: Work, index: number): Site {
+  const { column, expression, reads, policy } = work.outputs[index]!;
+  const place: Place = {
+    stage: "transform",
+    columnName: column.name,
+    ...fieldPlace(work, soleField(work, reads)),
+    policy,
+  };
   const sole = reads.length === 1 ? asText(fieldAlias(reads[0]!), work.batch.fields[reads[0]!]!.type) : undefined;
-  const cases = failureCases(work, expression, { stage: "transform", columnName, ...source, policy }, sole);
-  if (!column.nullable) {
-    const reason =
-      source.fieldName === undefined ? "its mapping gives null" : `the field "${source.fieldName}" is missing or null`;
-    const rule: SitedRule = {
-      stage: "load",
-      code: columnName === TIME_COLUMN ? "InsertTimeNull" : "NullNotAllowed",
-      message: `The column "${columnName}" needs a value, but ${reason}.`,
-      columnName,
-      ...source,
-      policy: policyFor(work.transform.recipe.errorHandling, "load", work.transform.recipe.mappings[index]?.onError),
-      followsFrom: reads,
-    };
-    cases.push({ when: "true", rule });
-  }
-  return { suspect: `${outputAlias(index)} IS NULL`, cases };
+  const required = column.nullable ? [] : [{ when: "true", rule: nullRule(work, index) }];
+  return {
+    suspect: `${outputAlias(index)} IS NULL`,
+    cases: [...failureCases(work, expression, place, sole), ...required],
+  };
+}
+
+/** For a column that cannot be null. */
+export function nullRule(work: Work, index: number): SitedRule {
+  const { column, reads } = work.outputs[index]!;
+  const { errorHandling, mappings } = work.transform.recipe;
+  const field = soleField(work, reads);
+  const reason = field === undefined ? "its mapping gives null" : `the field "${field}" is missing or null`;
+  return {
+    stage: "load",
+    code: column.name === TIME_COLUMN ? "InsertTimeNull" : "NullNotAllowed",
+    message: `The column "${column.name}" needs a value, but ${reason}.`,
+    columnName: column.name,
+    ...fieldPlace(work, field),
+    policy: policyFor(errorHandling, "load", mappings[index]?.onError),
+    followsFrom: reads,
+  };
 }
 
 export function filterSite(work: Work, passes: string): Site[] {
@@ -133,15 +146,17 @@ function asText(sql: string, type: Expression["type"]): string {
 /** Turns what a format found wrong into rules, one for each kind of flaw. */
 export function flawRules(work: Work): (flaw: Flaw) => SitedRule {
   const { errorHandling } = work.transform.recipe;
-  const known = new Map<string, SitedRule>();
+  const byField: Map<string, SitedRule>[] = [];
   return ({ code, message, field }) => {
-    const key = field === undefined ? message : `${field} ${message}`;
-    let rule = known.get(key);
+    const known = (byField[(field ?? -1) + 1] ??= new Map());
+    let rule = known.get(message);
     if (!rule) {
       const stage = code === "InvalidValue" ? "transform" : "parse";
       const place: Place =
-        field === undefined ? { stage, policy: policyFor(errorHandling, stage) } : placeOfField(work, field);
-      known.set(key, (rule = { ...place, code, message }));
+        field === undefined
+          ? { stage, policy: policyFor(errorHandling, stage), unreadable: true }
+          : placeOfField(work, field);
+      known.set(message, (rule = { ...place, code, message }));
     }
     return rule;
   };

@@ -1,5 +1,5 @@
 import { emptyTally, type FilterReason, type Tally } from "../../contract/tally.js";
-import type { Finding } from "./judge.js";
+import type { Finding } from "./findings.js";
 import { stricter } from "./policy.js";
 
 /** What becomes of a record. The first two give a row. */

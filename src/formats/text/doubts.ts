@@ -1,0 +1,66 @@
+import { LIST, listValue, VARCHAR } from "@duckdb/node-api";
+import { NumberVector } from "../../engine/columns/vectors.js";
+import type { Engine } from "../../engine/engine.js";
+import { convert } from "../../sql/conversions.js";
+import { plain, type Expression } from "../../sql/expression.js";
+import type { Flaw } from "../batch.js";
+import type { WantedField } from "../field-set.js";
+import type { FieldColumn } from "./field-column.js";
+
+/** More distinct texts than this are quicker to hand over with the rest of their records. */
+const MOST_SETTLED = 4096;
+
+const ROUNDED =
+  "The whole number {value} would be rounded in this field's inferred type, double. Declare it a decimal or a string.";
+
+/** The value of a field, from SQL for a token that is not plain. */
+export function convertDoubt(text: string, { type, inferred }: WantedField): Expression {
+  const converted = convert(plain(text, "string"), type);
+  if (!inferred || type !== "double") return converted;
+  const digits = `regexp_extract(${text}, '^\\s*[-+]?0*(\\d{16,})\\s*$', 1)`;
+  const rounded = `(${digits} <> '' AND ${digits} <> printf('%.0f', abs(${converted.sql})))`;
+  return {
+    ...converted,
+    sql: `CASE WHEN ${rounded} THEN NULL ELSE ${converted.sql} END`,
+    failures: [...converted.failures, { when: rounded, code: "OutOfRange", value: text, message: ROUNDED }],
+  };
+}
+
+/**
+ * Asks `convert` once about each distinct text that the column set aside, and puts the answers in place: a value in the
+ * vector, or a flaw on the record. A few odd values then cost a batch neither a query plan nor its direct way to a file.
+ */
+export async function settleDoubts(
+  engine: Engine,
+  column: FieldColumn,
+  field: WantedField,
+  count: number,
+): Promise<void> {
+  const { doubts, vector, host } = column;
+  if (!doubts || !(vector instanceof NumberVector) || doubts.dictionary.count > MOST_SETTLED) return;
+  const texts = Array.from({ length: doubts.dictionary.count }, (_, id) => doubts.dictionary.text(id));
+  const { sql, failures } = convertDoubt("text", field);
+  const stored =
+    vector.kind === "timestamp" ? "epoch_us(value)" : vector.kind === "boolean" ? "value::BIGINT" : "value";
+  const failure = `CASE WHEN value IS NULL THEN CASE ${failures.map(({ when }, index) => `WHEN ${when} THEN ${index}`).join(" ")} END END`;
+  const query = `SELECT ${stored}, ${failure} FROM (SELECT text, ${sql} AS value FROM (SELECT unnest($1::VARCHAR[]) AS text))`;
+  const answers = (await engine.runOften(query, [listValue(texts)], [LIST(VARCHAR)])).getRows() as [
+    bigint | number | null,
+    number | null,
+  ][];
+  const flaws = answers.map(([, index], id): Flaw | undefined => {
+    const failed = failures[index ?? -1];
+    return failed && { code: failed.code, message: failed.message, value: texts[id], field: column.field };
+  });
+
+  for (let row = 0; row < count; row++) {
+    const id = doubts.ids[row]!;
+    if (id < 0) continue;
+    const [value, flaw] = [answers[id]![0], flaws[id]];
+    if (flaw) host.addFlaw(row, flaw);
+    else if (typeof value === "bigint") vector.longs[row] = value;
+    else if (value !== null) vector.doubles[row] = value;
+    vector.valid[row] = value === null ? 0 : 1;
+  }
+  column.doubts = undefined;
+}
