@@ -1,4 +1,8 @@
 import { loadBenchmarks } from "./suites/load.js";
+import { LISTING } from "./suites/listing.js";
+import { POLLING } from "./suites/polling.js";
+import { SMALL_JOB } from "./suites/small-job.js";
+import { START_UP } from "./suites/start-up.js";
 import type { Benchmark } from "./suites/suite.js";
 import { orders } from "./workloads/orders.js";
 
@@ -6,4 +10,8 @@ import { orders } from "./workloads/orders.js";
 export const BENCHMARKS: Benchmark[] = [
   ...loadBenchmarks(orders("orders", 0.001)),
   ...loadBenchmarks(orders("tenth-bad", 0.1)),
+  ...POLLING,
+  LISTING,
+  SMALL_JOB,
+  START_UP,
 ];

@@ -1,6 +1,7 @@
 import { openStores, type StoreSettings } from "../src/catalog/stores.js";
 import { SWEEP_EVERY_MS, sweepJobs } from "../src/jobs/sweep.js";
 import { startForwarding } from "./forwarding.js";
+import { startHistory } from "./history.js";
 import { repeat } from "./repeat.js";
 import { startStepWorker } from "./steps.js";
 import { startUpkeep } from "./upkeep.js";
@@ -11,6 +12,7 @@ export async function startWorker(settings: StoreSettings): Promise<{ close(): P
   const parts = [
     ...(await Promise.all([startStepWorker(stores, "steps"), startStepWorker(stores, "streams")])),
     startForwarding(stores),
+    ...startHistory(stores),
     startUpkeep(settings),
     repeat(stores.log, "sweep jobs", SWEEP_EVERY_MS, () => sweepJobs(stores)),
   ];

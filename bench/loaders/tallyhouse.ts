@@ -3,7 +3,7 @@ import { existsSync, openAsBlob, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createClient, hasEnded, type Schemas } from "../../src/client/client.js";
 import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
-import { startService } from "../../test/support/service.js";
+import { startService, type Service } from "../../test/support/service.js";
 import { waitFor } from "../../test/support/wait.js";
 import type { Dataset } from "../dataset.js";
 import { timeField, type Workload } from "../workloads/workload.js";
@@ -12,7 +12,7 @@ import type { Loader } from "./loader.js";
 const LONGEST_LOAD_MS = 30 * 60_000;
 
 /** A service with one worker and the files uploaded. A load is timed from POST until a poll sees `completed`. */
-export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Promise<Loader> {
+export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Promise<Loader & { service: Service }> {
   const service = await startService();
   for (const file of dataset.files) await service.upload(basename(file), await openAsBlob(file));
   // The tests' own calls check each reply against openapi.yaml, which should not be on the clock.
@@ -20,6 +20,7 @@ export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Pr
   let loads = 0;
   return {
     name: "Tallyhouse",
+    service,
     close: service.stop,
     async load() {
       const tableName = `bench_${++loads}`;

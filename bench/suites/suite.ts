@@ -25,3 +25,18 @@ export function median(values: number[]): number {
 export function megabytes(bytes: number | undefined): string {
   return bytes ? `${Math.round(bytes / 1e6)} MB` : "";
 }
+
+/** The value that this share of the values does not exceed. */
+export function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]!;
+}
+
+export function milliseconds(time: number): string {
+  return `${time.toFixed(time < 10 ? 1 : 0)} ms`;
+}
+
+export async function elapsedMs(act: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await act();
+  return performance.now() - began;
+}

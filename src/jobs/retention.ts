@@ -2,7 +2,7 @@ import { releaseConnections } from "../catalog/connections.js";
 import { releaseUploads, removeStrayUploads, uploadHolders } from "../catalog/files.js";
 import { listProjects } from "../catalog/projects.js";
 import type { Stores } from "../catalog/stores.js";
-import { supersededMark } from "../rejects/files.js";
+import { closureFiles, supersededMark } from "../rejects/files.js";
 import { openCounts } from "../rejects/open-counts.js";
 import type { Change } from "../tables/change.js";
 import { commit } from "../tables/commit.js";
@@ -45,14 +45,25 @@ async function expireJobs(stores: Stores, project: string, executionStatus: stri
     for await (const job of matchingJobs(stores, project, query, kept))
       if (!isOld(job) || jobs.push(job) === JOBS_AT_ONCE) break;
     for (const ofTable of byTable(jobs)) {
-      const needed = jobsWithOpenRejects(await readSnapshot(stores, ofTable[0]!.table));
+      const snapshot = await readSnapshot(stores, ofTable[0]!.table);
+      const needed = jobsWithOpenRejects(snapshot);
       for (const job of ofTable) {
-        const stays = needed.has(job.id) || (await stores.redis.sismember(FORWARDING_KEY, job.id));
+        const stays =
+          needed.has(job.id) ||
+          (await stores.redis.sismember(FORWARDING_KEY, job.id)) ||
+          (await hasRecentReplay(stores, snapshot, job, isOld));
         if (stays || !(await removeJob(stores, job))) kept++;
       }
     }
     more = jobs.length === JOBS_AT_ONCE;
   }
+}
+
+/** Undoing that replay would open the job's rejects again. */
+async function hasRecentReplay(stores: Stores, snapshot: Snapshot, { id }: JobRecord, isOld: IsOld): Promise<boolean> {
+  const ids = new Set(closureFiles(snapshot, id).flatMap(({ by }) => by ?? []));
+  const replays = await Promise.all([...ids].map((replayId) => findJob(stores, replayId)));
+  return replays.some((replay) => replay && !isOld(replay));
 }
 
 function byTable<T extends { table: TableRef }>(jobs: T[]): T[][] {

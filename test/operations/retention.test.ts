@@ -17,7 +17,8 @@ const service = await startService();
 const stores = openStores(service.settings);
 afterAll(stores.close);
 
-const afterDays = (days: number) => applyRetention(stores, Date.now() + days * 24 * 3_600_000);
+const DAY_MS = 24 * 3_600_000;
+const afterDays = (days: number) => applyRetention(stores, Date.now() + days * DAY_MS);
 const exists = async ({ id }: { id: string }) => (await service.request("GET", `/jobs/${id}`)).status === 200;
 const isStored = (key: string) => existsSync(stores.storage.location(key));
 const snapshotOf = async (name: string) => readSnapshot(stores, await requireTable(stores, "default", name));
@@ -59,6 +60,14 @@ test("a job and its replays stay until the last of its rejects is closed", async
   await afterDays(400);
   expect([await exists(job), await exists(replay)]).toEqual([false, false]);
   expect((await snapshotOf("open")).sides).toEqual([]);
+});
+
+test("a job stays for as long as a replay that resolved its rejects", async () => {
+  const job = await service.runJob(numbersJob("replayed", [1, "a"]));
+  const replay = await service.post(`/jobs/${job.id}/replay`, { corrections: { [`${job.id}.0`]: '{"n":2}' } });
+  await service.waitForJob(replay.id);
+  await applyRetention(stores, Date.parse(replay.createdTimestamp) + 30 * DAY_MS + 1);
+  expect(await exists(job)).toBe(true);
 });
 
 test("a job stays until its target has its rejects", async () => {
