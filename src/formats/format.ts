@@ -89,12 +89,8 @@ export interface Sample {
   records: number;
   /** In the order in which the input has them. */
   fields: SampledField[];
-  /** The settings with which the first input was read, guesses included. */
-  settings: FormatSettings;
   /** What the inputs write where a number or a time is missing. */
   nullMarkers?: string[];
-  /** Set if the sample is one object around an array of objects: that array's field. */
-  wrapper?: string;
 }
 
 /** Turns bytes into records. A bad record is a flaw in its batch, and a bad file an error in its part's report. */

@@ -48,7 +48,7 @@ export const REJECTS: BatchSource<Schemas["RejectsSource"], Ref> = {
   format: (context): Format => ({
     canSplit: async () => false,
     // Rejects are no fair sample of a source. Their table's columns, or else their text, decide their types.
-    sample: async ([input]) => ({ records: 0, fields: [], settings: input?.settings ?? {} }),
+    sample: async () => ({ records: 0, fields: [] }),
     read: (parts, fields, options) => readRejects(context, parts, fields, options),
   }),
 };

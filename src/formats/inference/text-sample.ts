@@ -4,7 +4,7 @@ import type { Engine } from "../../engine/engine.js";
 import { convert } from "../../sql/conversions.js";
 import { plain } from "../../sql/expression.js";
 import { FieldSet } from "../field-set.js";
-import type { FormatSettings, Sample } from "../format.js";
+import type { Sample } from "../format.js";
 import type { FieldColumn } from "../text/field-column.js";
 import type { TextBatch } from "../text/text-batch.js";
 import { JSON_ESCAPED, JSON_NESTED, JSON_STRING, MISSING } from "../text/tokens.js";
@@ -36,14 +36,14 @@ export class TextSample {
     }
   }
 
-  async conclude(engine: Engine, settings: FormatSettings): Promise<Sample> {
+  async conclude(engine: Engine): Promise<Sample> {
     await settleDoubts(engine, [...this.#evidence.values()]);
     const nullMarkers = findNullMarkers([...this.#evidence.values()]);
     const fields = [...this.fieldSet.seen].flatMap((name) => {
       const evidence = this.#evidence.get(name);
       return evidence ? [{ name, ...evidence.conclude(nullMarkers) }] : [];
     });
-    return { records: this.#records, fields, settings, nullMarkers };
+    return { records: this.#records, fields, nullMarkers };
   }
 }
 

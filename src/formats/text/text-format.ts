@@ -31,7 +31,7 @@ export const TEXT_FORMAT: Format = {
     for await (const batch of readText(parts, sample.fieldSet, { ...options, maxRecords: SAMPLE_RECORDS })) {
       sample.add(batch);
     }
-    return sample.conclude(options.engine, inputs[0]?.settings ?? {});
+    return sample.conclude(options.engine);
   },
 
   read: readText,

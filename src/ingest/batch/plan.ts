@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import type { Stores } from "../../catalog/stores.js";
 import type { Schemas } from "../../contract/schemas.js";
-import type { Sample } from "../../formats/format.js";
+import type { Format, Input, Sample } from "../../formats/format.js";
 import { rejectFiles, stateStamp } from "../../rejects/files.js";
 import type { RejectScope } from "../../rejects/scan.js";
 import { pinRejects, type RejectSelection } from "../../sources/rejects.js";
@@ -20,6 +20,7 @@ import type { Note } from "../report/notes.js";
 import { intervalFilters, replacementOf, type Replacement } from "../rewrites/replace.js";
 import type { Recipe } from "../spec/recipe.js";
 import { knownNames, needsSample, resolvedSpec, resolveRecipe } from "../spec/resolve.js";
+import { sharedSettings } from "./shared-settings.js";
 import { planSplits, type Split, type SplitSizing } from "./splits.js";
 
 export type BatchSpec = Schemas["BatchJobSpec"];
@@ -50,8 +51,6 @@ export interface BatchPlan extends Attempt {
   maxParseExceptions?: number;
   skipLoadedFiles?: boolean;
   replacement?: Replacement;
-  /** The field that holds the records, if the first input seems to be one object around them. */
-  wrapper?: string;
   /** Where the records are another job's rejects: that job, and the state in which its rejects were found. */
   replay?: { ownerId: string; stamp: string };
 }
@@ -100,7 +99,6 @@ export async function planBatch(
     loadTime,
     timeFilters: intervalFilters(spec),
     replacement,
-    wrapper: sample?.wrapper,
     replay: replayed?.replay,
   };
   const plan = {
@@ -136,20 +134,25 @@ export async function settleRecipe(
   inputs: PlannedInput[],
 ): Promise<{ recipe: Recipe; resolved: BatchSpec; sample?: Sample }> {
   const readable = inputs.filter(({ skipped, error }) => skipped === undefined && error === undefined);
-  const sample = needsSample(spec) ? await sampleInputs(context, spec, table, readable) : undefined;
+  const opened = readable.map(inputOpener(context, spec.source.type));
+  const [sample, formatSettings = spec.source.formatSettings] = await Promise.all([
+    needsSample(spec) ? sampleInputs(context, spec, table, opened) : undefined,
+    sharedSettings(opened),
+  ]);
   const recipe = resolveRecipe(jobId, spec, table, sample);
   compileTransform(recipe);
-  const formatSettings = sample?.settings ?? readable[0]?.settings ?? spec.source.formatSettings;
-  return { recipe, sample, resolved: resolvedSpec(spec, recipe, formatSettings) };
+  // JSON has no header that could lack a field.
+  const sampled = new Set(inputs.length === 1 ? sample?.fields.map(({ name }) => name) : []);
+  const mayLack = (name: string): boolean => formatSettings?.format !== "nd-json" && !sampled.has(name);
+  return { recipe, sample, resolved: resolvedSpec(spec, recipe, formatSettings, mayLack) };
 }
 
 async function sampleInputs(
   context: SourceContext,
   spec: BatchSpec,
   table: TableDefinition,
-  inputs: PinnedInput[],
+  opened: { input: Input; format: Format }[],
 ): Promise<Sample | undefined> {
-  const opened = inputs.map(inputOpener(context, spec.source.type));
   const format = opened[0]?.format;
   const { engine, storage } = context.stores;
   const alike = opened.filter((each) => each.format === format).map(({ input }) => input);

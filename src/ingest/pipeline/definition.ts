@@ -11,7 +11,7 @@ export function definitionFor(recipe: Recipe, columns: Column[], current: TableD
   if (unmet) throw new Conflict(`The column "${unmet.name}" can no longer be null.`);
   const definition = withColumns(current, columns);
   const timeField = definition.learned?.timeField ?? recipe.timeField;
-  return timeField === undefined
-    ? definition
-    : { ...definition, learned: { patterns: {}, ...definition.learned, timeField } };
+  const patterns = { ...definition.learned?.patterns, ...recipe.patterns };
+  if (timeField === undefined && Object.keys(patterns).length === 0) return definition;
+  return { ...definition, learned: { patterns, ...(timeField !== undefined && { timeField }) } };
 }

@@ -7,7 +7,7 @@ import type { RejectSelection } from "../../sources/rejects.js";
 import { plainField } from "../../sql/compile.js";
 import type { TableDefinition } from "../../tables/definition.js";
 import type { BatchSpec } from "../batch/plan.js";
-import { namesRead } from "../spec/resolve.js";
+import { namesRead } from "../spec/names-read.js";
 
 type LoadingSpec = Schemas["BatchJobSpec"] | Schemas["StreamingJobSpec"];
 type Request = Schemas["ReplayRequest"];
@@ -83,7 +83,9 @@ function inheritedFields(spec: LoadingSpec, resolved: LoadingSpec, table: TableD
   return (resolved.source.inputSchema ?? []).map((field) => {
     const columnType = columnTypes.get(field.name);
     const isEpoch = columnType === "timestamp" && field.dataType === "long";
-    return declared.has(field.name) || columnType === undefined || isEpoch ? field : { name: field.name };
+    return declared.has(field.name) || columnType === undefined || isEpoch
+      ? field
+      : { name: field.name, nullValues: field.nullValues };
   });
 }
 

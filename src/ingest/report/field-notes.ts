@@ -58,7 +58,10 @@ export function fieldNotes(
 }
 
 /** Says what was guessed. `resolvedSpec` has the details. */
-export function inferenceNotes({ mappings, timeField }: Recipe, sample: Sample | undefined): Note[] {
+export function inferenceNotes(
+  { fields, mappings, timeField, remarks = [] }: Recipe,
+  sample: Sample | undefined,
+): Note[] {
   if (!sample?.records) return [];
   const isLoadTime = mappings.some(
     ({ columnName, expression }) => columnName === TIME_COLUMN && expression === LOAD_TIME,
@@ -66,5 +69,12 @@ export function inferenceNotes({ mappings, timeField }: Recipe, sample: Sample |
   const fallback = isLoadTime ? " No field always holds a timestamp, so __time is the time of the load." : "";
   const time = timeField === undefined ? fallback : ` __time comes from the field ${listed([timeField])}.`;
   const message = `What the spec left open was inferred from ${counted(sample.records, "record")}, and is in resolvedSpec.${time}`;
-  return [{ healthStatus: "ok", code: "SpecInferred", message }];
+  const markers = [...new Set(fields.flatMap(({ inferred, nullValues = [] }) => (inferred ? nullValues : [])))];
+  const nulls: Note = {
+    healthStatus: "warn",
+    code: "NullsInferred",
+    message: `${listed(markers)} is read as null in the fields that have it among their nullValues in resolvedSpec. To state the markers yourself, or none, set formatSettings.nullValues.`,
+  };
+  const hasGuessedNulls = markers.some((marker) => sample.nullMarkers?.includes(marker));
+  return [{ healthStatus: "ok", code: "SpecInferred", message }, ...(hasGuessedNulls ? [nulls] : []), ...remarks];
 }

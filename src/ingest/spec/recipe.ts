@@ -32,4 +32,8 @@ export interface Recipe {
   clustering?: Clustering;
   /** The field that was taken for `__time`, if that was inferred. */
   timeField?: string;
+  /** By field, the date patterns that the table should remember. */
+  patterns?: Record<string, string>;
+  /** What inference could not settle, for the log. */
+  remarks?: Omit<Schemas["LogEntry"], "timestamp">[];
 }

@@ -1,23 +1,26 @@
 import type { Schemas } from "../../contract/schemas.js";
-import { JOB_COLUMN, TIME_COLUMN, toDeclaredType, toValueType, type ValueType } from "../../contract/values.js";
-import { distinctNames } from "../../formats/csv/names.js";
+import { TIME_COLUMN, toDeclaredType } from "../../contract/values.js";
 import type { WantedField } from "../../formats/field-set.js";
 import type { Sample, SampledField } from "../../formats/format.js";
-import { checkExpression, plainField, quoteName } from "../../sql/compile.js";
-import { perRecord } from "../../sql/measures.js";
-import {
-  columnNameProblem,
-  COUNT_COLUMN,
-  foldName,
-  type Column,
-  type TableDefinition,
-} from "../../tables/definition.js";
-import { LIMITS } from "../../contract/limits.js";
+import { isTimeLike, isUnit } from "../../formats/inference/epochs.js";
+import { quoteName } from "../../sql/compile.js";
+import { foldName, type TableDefinition } from "../../tables/definition.js";
+import { fieldRemarks, timeRemarks } from "./field-remarks.js";
+import { factsFinder, settleField, type FieldFacts } from "./field-types.js";
+import { namesRead } from "./names-read.js";
+import { placeByName, type Placement } from "./placements.js";
 import { LOAD_TIME, type LoadSpec, type Recipe } from "./recipe.js";
+import { patternToRemember, settlePatterns, timeExpression } from "./time-readings.js";
 
-type Mapping = Schemas["Mapping"];
+const NO_SAMPLE: Sample = { records: 0, fields: [] };
 
-const NO_SAMPLE: Sample = { records: 0, fields: [], settings: {} };
+/** What has been settled about the fields, from which the mappings that are not stated follow. */
+interface Settled {
+  table: TableDefinition;
+  sample: Sample;
+  factsOf(name: string): FieldFacts;
+  fieldOf(name: string): WantedField;
+}
 
 /** Whether the spec leaves anything open that only its records can settle. */
 export function needsSample({ source: { inputSchema = [] }, mappings = [], useSchemaDiscovery }: LoadSpec): boolean {
@@ -25,13 +28,16 @@ export function needsSample({ source: { inputSchema = [] }, mappings = [], useSc
   return !typed || useSchemaDiscovery === true || !mappings.some(({ columnName }) => columnName === TIME_COLUMN);
 }
 
-/** The names that a sample should use for fields that a header spells in another case. */
+/** The names that a sample should use for fields that a header spells in another way. */
 export function knownNames(spec: LoadSpec, table: TableDefinition): string[] {
-  const declared = spec.source.inputSchema?.map(({ name }) => name) ?? [];
-  const named = [...declared, ...namesRead(spec), ...(spec.dimensionExclusions ?? [])];
+  const named = [...declaredNames(spec), ...namesRead(spec), ...(spec.dimensionExclusions ?? [])];
   const folded = new Set(named.map(foldName));
   const remembered = [...table.columns.map(({ name }) => name), table.learned?.timeField ?? TIME_COLUMN];
   return [...new Set([...named, ...remembered.filter((name) => !folded.has(foldName(name)))])];
+}
+
+function declaredNames({ source: { inputSchema = [] } }: LoadSpec): string[] {
+  return inputSchema.map(({ name }) => name);
 }
 
 /** Settles what the spec leaves open. What is stated stands; then the table decides; then the sample. */
@@ -41,44 +47,36 @@ export function resolveRecipe(
   table: TableDefinition,
   sample: Sample = NO_SAMPLE,
 ): Recipe {
-  const declared = spec.source.inputSchema ?? [];
-  const stated = spec.mappings ?? [];
-  const exclusions = spec.dimensionExclusions ?? [];
+  const { mappings: stated = [], dimensionExclusions: exclusions = [] } = spec;
+  const [declared, read] = [declaredNames(spec), namesRead(spec)];
   const open = spec.useSchemaDiscovery ?? (declared.length === 0 && stated.length === 0);
-  const read = namesRead(spec);
+  const sampled = sample.fields.map(({ name }) => name);
+  const offered = new Set(declared.length > 0 && !open ? declared : [...declared, ...sampled]);
 
-  const offered = declared.length > 0 && !open ? declared : [...declared, ...sample.fields];
   // Beside stated mappings, discovery adds the fields that they do not read.
   const claimed = new Set([...exclusions, ...namesRead({ mappings: stated })]);
-  const unclaimed = [...new Set(offered.map(({ name }) => name))].filter((name) => !claimed.has(name));
-  const automatic = stated.length === 0 || open ? mapByName(unclaimed, stated, table, open, exclusions) : [];
+  const unclaimed = [...offered].filter((name) => !claimed.has(name));
+  const mapped = stated.map(({ columnName }) => columnName);
+  const placed = stated.length === 0 || open ? placeByName(unclaimed, table, { mapped, open, exclusions }) : [];
 
-  const typeOf = typeFinder(spec, table, sample, [...stated, ...automatic]);
-  const hasTime = [...stated, ...automatic].some(({ columnName }) => columnName === TIME_COLUMN);
-  const timeField = hasTime ? undefined : findTimeField(offered, sample, table, typeOf);
-  const time = hasTime
-    ? []
-    : [{ columnName: TIME_COLUMN, expression: timeField === undefined ? LOAD_TIME : quoteName(timeField) }];
-  // Stated mappings come first, so that a message about one gives its index in the spec.
-  const mappings = stated.length > 0 ? [...stated, ...time, ...automatic] : [...time, ...automatic];
+  const factsOf = factsFinder(spec, table, sample, placed);
+  const settled: Settled = { table, sample, factsOf, fieldOf: (name) => settleField(factsOf(name), table, sample) };
+  const hasTime = [...stated, ...placed].some(({ columnName }) => columnName === TIME_COLUMN);
+  const timeField = hasTime ? undefined : findTimeField(offered, settled);
+  const timed = timeField === undefined ? placed : [{ field: timeField, columnName: TIME_COLUMN }, ...placed];
+  const loadTime = hasTime || timeField !== undefined ? [] : [{ columnName: TIME_COLUMN, expression: LOAD_TIME }];
 
-  const asked = new Set([...declared.map(({ name }) => name), ...read]);
-  const used = [
-    ...automatic.map(({ expression }) => plainField(expression)!.name),
-    ...read,
-    ...(timeField === undefined ? [] : [timeField]),
-  ];
-  const names = new Set([
-    ...declared.map(({ name }) => name),
-    ...sample.fields.map(({ name }) => name).filter((name) => used.includes(name)),
-    ...used,
-  ]);
-  const { partitioningGranularity } = table;
-  const clusteringColumns = spec.clusteringColumns?.length ? spec.clusteringColumns : table.clusteringColumns;
+  const used = new Set([...timed.map(({ field }) => field), ...read]);
+  const asked = new Set([...declared, ...read]);
+  const fields = [...new Set([...declared, ...sampled.filter((name) => used.has(name)), ...used])].map((name) => ({
+    ...settled.fieldOf(name),
+    declared: asked.has(name) && !factsOf(name).stated?.optional,
+  }));
   return {
     jobId,
-    fields: [...names].map((name): WantedField => ({ name, ...typeOf(name), declared: asked.has(name) })),
-    mappings,
+    fields,
+    // Stated mappings come first, so that a message about one gives its index in the spec.
+    mappings: [...stated, ...loadTime, ...timed.map((placement) => mappingFor(placement, settled))],
     filterExpression: spec.filterExpression,
     checks: spec.checks ?? [],
     errorHandling: spec.errorHandling ?? {},
@@ -86,125 +84,79 @@ export function resolveRecipe(
     exclusions,
     columns: table.columns,
     timeResolution: table.timeResolution,
-    clustering: clusteringColumns.length > 0 ? { partitioningGranularity, clusteringColumns } : undefined,
+    clustering: clusteringOf(spec, table),
     timeField,
+    patterns: patternsToRemember(timed, settled),
+    remarks: [...fieldRemarks(fields, factsOf, table), ...(hasTime ? [] : timeRemarks(timeField, table, sample))],
   };
 }
 
-/** The fields that the spec's own expressions read. */
-export function namesRead({
-  mappings = [],
-  filterExpression,
-}: Pick<LoadSpec, "mappings" | "filterExpression">): string[] {
-  const names = new Set<string>();
-  for (const text of [...mappings.map(perRecord), ...(filterExpression === undefined ? [] : [filterExpression])]) {
-    checkExpression(text, { names: [], resolve: (name) => (names.add(name), { sql: "NULL", type: "unknown" }) });
-  }
-  return [...names];
+function clusteringOf(spec: LoadSpec, table: TableDefinition): Recipe["clustering"] {
+  const { partitioningGranularity } = table;
+  const clusteringColumns = spec.clusteringColumns?.length ? spec.clusteringColumns : table.clusteringColumns;
+  return clusteringColumns.length > 0 ? { partitioningGranularity, clusteringColumns } : undefined;
 }
 
-/** Maps each field to the column of its name. With `open`, a column that no field is named for waits for one. */
-function mapByName(
-  fields: string[],
-  stated: Mapping[],
-  table: TableDefinition,
-  open: boolean,
-  exclusions: string[],
-): Mapping[] {
-  const mapped = new Set(stated.map(({ columnName }) => columnName));
-  const free = new Map(table.columns.filter(({ name }) => !mapped.has(name)).map(({ name }) => [foldName(name), name]));
-  const columnOf = new Map<string, string>();
-  for (const exactly of [true, false]) {
-    for (const field of fields.filter((name) => !columnOf.has(name))) {
-      const column = free.get(foldName(field));
-      if (column === undefined || (exactly && column !== field)) continue;
-      columnOf.set(field, column);
-      free.delete(foldName(field));
-    }
-  }
-
-  const taken = [...new Set([...table.columns.map(({ name }) => name), ...mapped])];
-  const room = table.schemaMode === "flexible" ? LIMITS.columns - taken.length : 0;
-  const unplaced = fields.filter((name) => !columnOf.has(name) && !mapped.has(name)).slice(0, room);
-  const usable = unplaced.map((name) =>
-    foldName(name) === JOB_COLUMN || columnNameProblem(name) === undefined ? name : "",
-  );
-  distinctNames(usable, [...taken, JOB_COLUMN]).forEach((column, index) => columnOf.set(unplaced[index]!, column));
-
-  const isRequired = (name: string): boolean => !table.columns.find((column) => column.name === name)!.nullable;
-  const isSupplied = (name: string): boolean =>
-    name === TIME_COLUMN || (name === COUNT_COLUMN && table.type === "aggregate");
-  const waiting = [...free.values()].filter(
-    (name) => !isSupplied(name) && ((open && !exclusions.includes(name)) || isRequired(name)),
-  );
-  return [...fields.filter((name) => columnOf.has(name)), ...waiting].map((name) => ({
-    columnName: columnOf.get(name) ?? name,
-    expression: quoteName(name),
-  }));
+/** A new column for times that are spelt by a pattern holds them as timestamps. One for epoch numbers keeps the numbers. */
+function goesAsTime({ field, columnName }: Placement, { table, factsOf }: Settled): boolean {
+  const { stated, sampled } = factsOf(field);
+  const column = table.columns.find(({ name }) => name === columnName);
+  return column ? column.type === "timestamp" : !stated?.dataType && settlePatterns(sampled, table) !== undefined;
 }
 
-type TypeFinder = (name: string) => Pick<WantedField, "type" | "inferred">;
+function mappingFor(placement: Placement, settled: Settled): Schemas["Mapping"] {
+  const { field, columnName } = placement;
+  const expression = goesAsTime(placement, settled)
+    ? timeExpression(field, settled.fieldOf(field).type, settled.factsOf(field).sampled, settled.table)
+    : quoteName(field);
+  return { columnName, expression };
+}
 
-function typeFinder(spec: LoadSpec, table: TableDefinition, sample: Sample, mappings: Mapping[]): TypeFinder {
-  const declared = new Map(
-    spec.source.inputSchema?.map(({ name, dataType, ...digits }) => [
-      name,
-      dataType && toValueType({ dataType, ...digits }),
-    ]),
-  );
-  const sampled = new Map(sample.fields.map((field) => [field.name, field]));
-  const columns = new Map(table.columns.map((column) => [column.name, column]));
-  const fed = new Map<string, Column | undefined>();
-  for (const mapping of mappings) {
-    const [{ columnName }, reference] = [mapping, plainField(perRecord(mapping))];
-    if (reference && !reference.as && !fed.get(reference.name)) fed.set(reference.name, columns.get(columnName));
-  }
-  const computed = new Set(
-    namesRead({
-      ...spec,
-      mappings: spec.mappings?.filter(({ expression }) => plainField(expression)?.as || !plainField(expression)),
+function patternsToRemember(placements: Placement[], settled: Settled): Record<string, string> {
+  const { table, factsOf } = settled;
+  return Object.fromEntries(
+    placements.flatMap((placement) => {
+      const { sampled } = factsOf(placement.field);
+      const isUsed = sampled && settlePatterns(sampled, table) && goesAsTime(placement, settled);
+      const pattern = isUsed ? patternToRemember(sampled, table) : undefined;
+      return pattern === undefined ? [] : [[placement.field, pattern]];
     }),
   );
-
-  return (name) => {
-    const guess: SampledField | undefined = sampled.get(name);
-    const column = fed.get(name);
-    // A whole number becomes a timestamp as epoch milliseconds, which text does not.
-    const type = declared.get(name) ?? (column?.type === "timestamp" && guess?.type === "long" ? "long" : column?.type);
-    // An expression gets a time's text as it was written, and converts it where it needs a timestamp.
-    const asWritten = (found: ValueType): ValueType =>
-      found === "timestamp" && computed.has(name) && !declared.get(name) ? "string" : found;
-    return { type: asWritten(type ?? guess?.type ?? "string"), inferred: !declared.get(name) };
-  };
 }
 
-/** The field that the table's earlier loads used, or else the first timestamp that the sample never leaves empty. */
-function findTimeField(
-  offered: { name: string }[],
-  sample: Sample,
-  table: TableDefinition,
-  typeOf: TypeFinder,
-): string | undefined {
-  const names = new Set(offered.map(({ name }) => name));
+/**
+ * The field that the table's earlier loads used; or else, of those that the sample never leaves empty, the first with
+ * times, or the first with a time-like name and epoch numbers.
+ */
+function findTimeField(offered: Set<string>, { table, sample, fieldOf }: Settled): string | undefined {
   const remembered = table.learned?.timeField;
-  if (remembered !== undefined && names.has(remembered)) return remembered;
-  const isTime = ({ name, type }: SampledField): boolean => {
-    const resolved = typeOf(name);
-    return (
-      resolved.type === "timestamp" ||
-      (resolved.type === "string" && resolved.inferred === true && type === "timestamp")
-    );
+  if (remembered !== undefined && offered.has(remembered)) return remembered;
+  const hasTimes = (field: SampledField): boolean => {
+    const { type, inferred } = fieldOf(field.name);
+    const isWrittenTime = field.type === "timestamp" || settlePatterns(field, table) !== undefined;
+    return type === "timestamp" || (type === "string" && inferred === true && isWrittenTime);
   };
-  return sample.fields.find((field) => names.has(field.name) && field.filled >= sample.records && isTime(field))?.name;
+  const full = sample.fields.filter(({ name, filled }) => offered.has(name) && filled >= sample.records);
+  return (full.find(hasTimes) ?? full.find(({ name, epoch }) => isUnit(epoch) && isTimeLike(name)))?.name;
 }
 
-/** The spec with every guess filled in. Posted again, it loads the same rows. */
+/**
+ * The spec with every guess filled in. Posted again, it loads the same rows. `mayLack` says which of the fields that were
+ * only inferred some input may be without, which would be a fault once they are declared.
+ */
 export function resolvedSpec<S extends LoadSpec>(
   spec: S,
   recipe: Recipe,
   formatSettings: Schemas["FormatSettings"] | undefined,
+  mayLack: (name: string) => boolean = () => false,
 ): S {
-  const inputSchema = recipe.fields.map(({ name, type }) => ({ name, ...toDeclaredType(type) }));
+  const stated = new Set(declaredNames(spec));
+  const inputSchema = recipe.fields.map(({ name, type, nullValues, declared }) => ({
+    name,
+    ...toDeclaredType(type),
+    ...(nullValues && { nullValues }),
+    ...(!declared && (stated.has(name) || mayLack(name)) && { optional: true }),
+  }));
   const discovery = recipe.discovers ? { useSchemaDiscovery: true } : {};
   return { ...spec, source: { ...spec.source, formatSettings, inputSchema }, mappings: recipe.mappings, ...discovery };
 }

@@ -23,7 +23,7 @@ export async function sampleMessages(
   const sample = new TextSample(knownNames(spec, table));
   for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), reader.forSampling(), sample.fieldSet))
     sample.add(batch);
-  return { ...(await sample.conclude(engine, {})), settings: reader.settings, wrapper: undefined };
+  return sample.conclude(engine);
 }
 
 /** As for a batch job, but where that would fall back on the time of the load, a message has a time of its own. */
