@@ -3,6 +3,7 @@ import { LISTING } from "./suites/listing.js";
 import { POLLING } from "./suites/polling.js";
 import { SMALL_JOB } from "./suites/small-job.js";
 import { START_UP } from "./suites/start-up.js";
+import { STREAMS } from "./suites/streams.js";
 import type { Benchmark } from "./suites/suite.js";
 import { orders } from "./workloads/orders.js";
 
@@ -10,6 +11,7 @@ import { orders } from "./workloads/orders.js";
 export const BENCHMARKS: Benchmark[] = [
   ...loadBenchmarks(orders("orders", 0.001)),
   ...loadBenchmarks(orders("tenth-bad", 0.1)),
+  ...STREAMS,
   ...POLLING,
   LISTING,
   SMALL_JOB,
