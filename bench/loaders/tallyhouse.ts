@@ -41,13 +41,13 @@ export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Pr
   };
 }
 
-function tableOf(workload: Workload, name: string): object {
+export function tableOf(workload: Workload, name: string): object {
   const columns = workload.fields.filter((field) => field.name !== timeField(workload));
   const schema = columns.map(({ name, type, nullable }) => ({ name, ...toDeclaredType(type), nullable }));
   return { name, type: "detail", schema };
 }
 
-function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): Schemas["JobSpec"] {
+export function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): Schemas["JobSpec"] {
   const job = { type: "batch", target: { type: "table", tableName } } as const;
   const source = { type: "uploaded" as const, fileList: files.map((file) => basename(file)) };
   if (workload.inferred) return { ...job, source, createTableIfNotExists: true };

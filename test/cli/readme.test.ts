@@ -18,20 +18,33 @@ test("the README shows what the first command prints", () => {
   expect(withoutIds(serve.streams.stdout)).toContain(withoutIds(blocks(readme, "text")[0]));
 });
 
-test("the README's curl walk-through uploads, loads, and reads logs, tally, rejects and rows", async () => {
-  const section = readme.split(/^## /m).find((text) => text.startsWith("Use the API"));
-  const script = blocks(section, "sh").join("").replaceAll("http://127.0.0.1:4180", url);
+const sectionOf = (text, heading) => text.split(/^## /m).find((section) => section.startsWith(heading));
+
+/** Runs the sections' commands in one shell, and gives the reply that each curl printed. */
+async function follow(...sections) {
+  const script = blocks(sections.join(""), "sh").join("").replaceAll("http://127.0.0.1:4180", url);
   const withLineEnds = 'curl() { command curl --noproxy 127.0.0.1 "$@" && echo; }';
   const { code, stdout } = await start("sh", ["-ec", `${withLineEnds}\n${script}`], { cwd }).done;
   expect(code).toBe(0);
-
-  const [file, { logs }, { totals }, rejects, rows] = stdout
+  return stdout
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+}
+
+test("the README's curl walk-through uploads, loads, and reads logs, tally, rejects and rows", async () => {
+  const [file, { logs }, { totals }, rejects, rows] = await follow(sectionOf(readme, "Use the API"));
   expect(file.name).toBe("orders.ndjson");
   expect(logs.map(({ code }) => code)).toEqual(expect.arrayContaining(["CannotParseExternalData", "CannotProcessRow"]));
   expect(totals).toMatchObject({ numRowsRead: 300, numRowsProcessed: 295, numRowsSkippedByError: 5 });
   expect(rejects.values.map(({ lineNumber }) => lineNumber)).toEqual([37, 119, 142, 170, 251]);
   expect(rows.reduce((sum, { orders }) => sum + orders, 0)).toBe(295);
+});
+
+test("the guide to bad records goes on from there, to mend three and dismiss one", async () => {
+  const guide = sectionOf(readFileSync("docs/bad-records.md", "utf8"), "Find, fix, replay");
+  const [summary, preview, replay, dismissal] = (await follow(sectionOf(readme, "Use the API"), guide)).slice(5);
+  expect(summary.values[0]).toMatchObject({ columnName: "total", count: 3 });
+  expect(preview.rows.map(({ total }) => total)).toEqual([56, 140, 56]);
+  expect([replay.source.type, dismissal]).toEqual(["rejects", { dismissed: 1 }]);
 });
