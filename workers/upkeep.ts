@@ -1,8 +1,6 @@
-import { openStores, type StoreSettings } from "../src/catalog/stores.js";
+import { openStores, type Stores, type StoreSettings } from "../src/catalog/stores.js";
 import { keepTables, UPKEEP } from "../src/jobs/upkeep.js";
 import { repeat } from "./repeat.js";
-
-const SWEEP_SCRATCH_EVERY_MS = 3_600_000;
 
 /**
  * Checkpoints, compaction and clean-up. Rows are read and written by a DuckDB of its own, on one thread that is not this
@@ -10,10 +8,9 @@ const SWEEP_SCRATCH_EVERY_MS = 3_600_000;
  */
 export function startUpkeep(settings: StoreSettings): { close(): Promise<void> } {
   const stores = openStores(settings, { threads: 1, memoryLimit: "400MB" });
-  const sweepScratch = (): Promise<void> => stores.storage.sweepScratch(new Date(Date.now() - UPKEEP.abandonedMs));
   const chores = [
     repeat(stores.log, "keep up the tables", UPKEEP.busyEveryMs, (signal) => keepTables(stores, signal)),
-    repeat(stores.log, "sweep scratch files", SWEEP_SCRATCH_EVERY_MS, sweepScratch),
+    startSweeping(stores),
   ];
   return {
     async close() {
@@ -21,4 +18,10 @@ export function startUpkeep(settings: StoreSettings): { close(): Promise<void> }
       await stores.close();
     },
   };
+}
+
+/** Clears this machine's stale scratch files and unused copies. An API needs it too: it may have no worker beside it. */
+export function startSweeping({ storage, log }: Stores): { close(): Promise<void> } {
+  const sweep = (): Promise<void> => storage.sweepScratch(new Date(Date.now() - UPKEEP.abandonedMs));
+  return repeat(log, "sweep scratch files", UPKEEP.abandonedMs / 6, sweep);
 }

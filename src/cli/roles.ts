@@ -114,12 +114,14 @@ async function claimFolder(settings: Settings, env: Environment, onStop: OnStop)
 
 async function listen({ settings, storeSettings }: Setup, adminKey: string, onStop: OnStop): Promise<string> {
   const { host, port } = settings;
-  const [{ openStores }, { startApi }] = await Promise.all([
+  const [{ openStores }, { startApi }, { startSweeping }] = await Promise.all([
     import("../catalog/stores.js"),
     import("../api/server.js"),
+    import("../../workers/upkeep.js"),
   ]);
   const stores = openStores(storeSettings, { memoryLimit: `${LIMITS.queryMemoryBytes}B` });
   onStop(() => stores.close());
+  onStop(startSweeping(stores).close);
   const api = await startApi(stores, { host, port, adminKey }).catch((error: NodeJS.ErrnoException) => {
     throw explainListenError(error, settings);
   });

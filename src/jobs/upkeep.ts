@@ -63,15 +63,27 @@ export async function keepTables(stores: Stores, signal: AbortSignal, settings =
     await inTurn(stores, table, async () => {
       if (!(await findSnapshot(stores, table))) return;
       await keepTable({ stores, table, signal }, settings);
-      if (!(await isDue(stores, `abandoned:${table.id}`, settings.abandonedMs))) return;
-      // A batch job commits nothing until its end, however long it takes. A stream holds no file for long.
-      const loading = active.filter((job) => job.table.id === table.id && job.type !== "streaming");
-      const starts = loading.map((job) => Date.parse(job.startedTimestamp ?? job.createdTimestamp) - HOUR);
-      await deleteAbandoned(stores, table, Math.min(Date.now() - settings.abandonedMs, ...starts));
+      if (await isDue(stores, `abandoned:${table.id}`, settings.abandonedMs)) {
+        await cleanUpAfterJobs(stores, table, settings.abandonedMs);
+      }
     }).catch((error: Error) => {
       if (!signal.aborted) stores.log.warn({ tableId: table.id, reason: error.message }, "A table's upkeep failed");
     });
   }
+}
+
+/** Deletes the staged files that are at least this old, and that no active job, other than `except`, may still commit. */
+export async function cleanUpAfterJobs(
+  stores: Stores,
+  table: TableAddress,
+  ageMs: number,
+  except?: string,
+): Promise<void> {
+  const now = Date.now();
+  const writers = (await activeJobs(stores)).filter((job) => job.table.id === table.id && job.id !== except);
+  // A batch job commits nothing until its end, however long it takes. A stream holds no file for long.
+  const starts = writers.map((job) => (job.type === "streaming" ? now : Date.parse(job.createdTimestamp)) - HOUR);
+  await deleteAbandoned(stores, table, Math.min(now - ageMs, ...starts));
 }
 
 async function activeJobs(stores: Stores): Promise<JobRecord[]> {

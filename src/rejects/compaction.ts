@@ -96,7 +96,8 @@ async function stageMerged(
   const [scratch, path] = [stores.storage.scratchPath(), newFilePath(REJECTS_FOLDER)];
   const options = `FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE ${ROW_GROUP_ROWS}`;
   try {
-    await withTableFiles(stores, table, files, (paths) => {
+    const located = files.map((file) => ({ ...file, table }));
+    await withTableFiles(stores, located, (paths) => {
       const copy = `COPY (${select(paths)}) TO ${literal(scratch)} (${options})`;
       return onDisk(() => stores.engine.withConnection((connection) => connection.run(copy), signal));
     });

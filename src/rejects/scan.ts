@@ -2,7 +2,8 @@ import type { Stores } from "../catalog/stores.js";
 import type { Schemas } from "../contract/schemas.js";
 import { literal, parquetScan } from "../engine/quoting.js";
 import { fromStored } from "../engine/types.js";
-import { tableKey, type TableAddress } from "../tables/paths.js";
+import type { TableAddress } from "../tables/paths.js";
+import { withTableFiles } from "../tables/scan.js";
 import type { Snapshot } from "../tables/snapshot.js";
 import { closureFiles, supersededBelow, type Bases, type ClosureFile, type RejectFile } from "./files.js";
 
@@ -53,41 +54,37 @@ export function withRejectScan<T>(
  * reject's `job_id`, `owner_id`, `state` and `resolved_by`.
  */
 export function withRejectScans<T>(
-  { storage }: Stores,
+  stores: Stores,
   groups: FileGroup[],
   use: (scan: RejectScan) => Promise<T>,
 ): Promise<T> {
   const files = groups.flatMap(({ table, snapshot, files }) =>
     files.map((file) => ({
       ...file,
-      key: tableKey(table, file.path),
+      table,
       superseded: supersededBelow(snapshot, file.ownerId),
     })),
   );
-  const closures = [...new Map(groups.flatMap(closuresOf).map((file) => [file.key, file])).values()];
+  const closures = [...new Map(groups.flatMap(closuresOf).map((file) => [file.path, file])).values()];
   const owners = [...new Set(files.map(({ ownerId }) => ownerId))];
   const ownerOf = ({ ownerId }: { ownerId: string }): number => owners.indexOf(ownerId);
 
-  return storage.withLocalFiles(
-    [...files, ...closures].map(({ key }) => key),
-    (paths) => {
-      const errors = `SELECT * REPLACE (${withBases(files)}, ${fromStored("created_at", "timestamp")} AS created_at),
+  return withTableFiles(stores, [...files, ...closures], (paths) => {
+    const errors = `SELECT * REPLACE (${withBases(files)}, ${fromStored("created_at", "timestamp")} AS created_at),
       ${byFile(files, ({ jobId }) => jobId)} AS job_id, ${byFile(files, ({ ownerId }) => ownerId)} AS owner_id,
       ${byFile(files, ownerOf)} AS owner, ${byFile(files, ({ superseded }) => superseded)} AS superseded_below
       FROM ${parquetScan(paths.slice(0, files.length))}`;
-      const closed = `SELECT number, ${byFile(closures, ownerOf)} AS owner, file_index AS closure FROM ${parquetScan(paths.slice(files.length))}`;
-      const join =
-        closures.length > 0 ? `LEFT JOIN (${closed}) USING (number${owners.length > 1 ? ", owner" : ""})` : "";
-      const ofClosure = (pick: (file: ClosureFile) => string): string =>
-        closures.length > 0
-          ? `CASE WHEN closure IS NOT NULL THEN ${byFile(closures, pick, "closure")} END`
-          : "NULL::VARCHAR";
-      const state = `CASE WHEN number < superseded_below THEN 'superseded' WHEN warning THEN 'warning'
+    const closed = `SELECT number, ${byFile(closures, ownerOf)} AS owner, file_index AS closure FROM ${parquetScan(paths.slice(files.length))}`;
+    const join = closures.length > 0 ? `LEFT JOIN (${closed}) USING (number${owners.length > 1 ? ", owner" : ""})` : "";
+    const ofClosure = (pick: (file: ClosureFile) => string): string =>
+      closures.length > 0
+        ? `CASE WHEN closure IS NOT NULL THEN ${byFile(closures, pick, "closure")} END`
+        : "NULL::VARCHAR";
+    const state = `CASE WHEN number < superseded_below THEN 'superseded' WHEN warning THEN 'warning'
       ELSE coalesce(${ofClosure((file) => file.state)}, 'open') END`;
-      const select = `SELECT errors.*, ${state} AS state, ${ofClosure(({ by = "" }) => by)} AS resolved_by`;
-      return use((where = "true") => `(${select} FROM (${errors} WHERE ${where}) AS errors ${join})`);
-    },
-  );
+    const select = `SELECT errors.*, ${state} AS state, ${ofClosure(({ by = "" }) => by)} AS resolved_by`;
+    return use((where = "true") => `(${select} FROM (${errors} WHERE ${where}) AS errors ${join})`);
+  });
 }
 
 /** For `REPLACE`, in a scan of these files: their numbers and positions, made absolute. */
@@ -97,12 +94,12 @@ export function withBases(files: RejectFile[]): string {
   return [plus("number", "number"), plus("record_number", "record"), plus("line_number", "line")].join(", ");
 }
 
-function closuresOf({ table, snapshot, files }: FileGroup): (ClosureFile & { ownerId: string; key: string })[] {
+function closuresOf({ table, snapshot, files }: FileGroup): (ClosureFile & { ownerId: string; table: TableAddress })[] {
   const { ownerId, from } = files[0]!;
   const overlapping = closureFiles(snapshot, ownerId).filter(
     (closure) => closure.from < files.at(-1)!.to && closure.to > from,
   );
-  return overlapping.map((closure) => ({ ...closure, ownerId, key: tableKey(table, closure.path) }));
+  return overlapping.map((closure) => ({ ...closure, ownerId, table }));
 }
 
 /** SQL for a value that depends only on the file that a row is in. */

@@ -21,26 +21,27 @@ export async function withTableScan<T>(
   use: (relationSql: string) => Promise<T>,
 ): Promise<T> {
   const columns = storedColumns(definition.columns);
-  return withTableFiles(stores, table, files, (paths) =>
-    use(paths.length > 0 ? scan(paths, columns) : noRows(columns)),
-  );
+  const located = files.map(({ path }) => ({ table, path }));
+  return withTableFiles(stores, located, (paths) => use(paths.length > 0 ? scan(paths, columns) : noRows(columns)));
 }
 
 /** Lends `use` a local path for each of the files. Throws `Conflict` if one was removed, and is no longer stored. */
 export async function withTableFiles<T>(
   stores: Stores,
-  table: TableAddress,
-  files: readonly { path: string }[],
+  files: readonly { table: TableAddress; path: string }[],
   use: (paths: string[]) => Promise<T>,
 ): Promise<T> {
-  const keys = files.map(({ path }) => tableKey(table, path));
+  const keys = files.map(({ table, path }) => tableKey(table, path));
   try {
     return await stores.storage.withLocalFiles(keys, use);
   } catch (error) {
     if (!(error instanceof FileError || (error instanceof Error && error.message.startsWith("IO Error")))) throw error;
-    const live = livePaths(await readSnapshot(stores, table));
-    if (files.every(({ path }) => live.has(path))) throw error;
-    throw new Conflict("Some of the table's files were deleted while they were being read.", { cause: error });
+    for (const table of new Set(files.map((file) => file.table))) {
+      const live = livePaths(await readSnapshot(stores, table));
+      if (files.every((file) => file.table !== table || live.has(file.path))) continue;
+      throw new Conflict("Some of the table's files were deleted while they were being read.", { cause: error });
+    }
+    throw error;
   }
 }
 

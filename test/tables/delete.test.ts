@@ -32,9 +32,11 @@ test("a delete removes exactly its intervals, and a restore brings any part of t
   expect(await table.ids()).toEqual([1, 2, 3, 4]);
 });
 
-test("a hard delete leaves its rows in no stored file, whether they were live, softly deleted or rewritten", async () => {
+test("a hard delete leaves its rows in no stored file, whether they were live, softly deleted, rewritten or only staged", async () => {
   const table = tableOn(service, "hard");
   await table.append(DAYS);
+  const failing = table.specs.append([...DAYS, ["x", "2025-01-01"]], { maxParseExceptions: 0 });
+  expect((await service.runJob(failing)).executionStatus).toBe("failed");
   await table.delete(["2025-01-01/2025-01-03"]);
   await table.delete(["2025-01-02/2025-01-04"], false);
   expect(await storedIds(await table.location())).toEqual([1, 4]);

@@ -12,6 +12,7 @@ import type { Snapshot } from "../../tables/snapshot.js";
 import { locate, requireTable } from "../../tables/tables.js";
 import { findJob, readDocuments } from "../store/jobs.js";
 import { isActive } from "../store/record.js";
+import { cleanUpAfterJobs } from "../upkeep.js";
 import type { JobKind, StepContext } from "./kind.js";
 
 // These jobs read no source. Each is one step, which ends in one commit.
@@ -41,12 +42,18 @@ export const DELETE_DATA: JobKind<Schemas["DeleteDataJobSpec"]> = {
   async run(context) {
     const [order, spec] = await orderOf<Schemas["DeleteDataJobSpec"]>(context);
     const { target, deleteAll, jobId, softDelete = true } = spec;
-    if (jobId === undefined) return deleteRanges(order, deleteAll ? [{}] : readIntervals(target.intervals), softDelete);
+    const { stores, table } = order;
     const withReplays = async (snapshot: Snapshot): Promise<string[]> => {
-      await requireUndoable(order.stores, order.table, snapshot, jobId);
-      return [jobId, ...(await ownReplays(order.stores, snapshot, jobId))];
+      await requireUndoable(stores, table, snapshot, jobId!);
+      return [jobId!, ...(await ownReplays(stores, snapshot, jobId!))];
     };
-    return undoJob(order, { jobId, withReplays }, softDelete);
+    const receipt =
+      jobId === undefined
+        ? await deleteRanges(order, deleteAll ? [{}] : readIntervals(target.intervals), softDelete)
+        : await undoJob(order, { jobId, withReplays }, softDelete);
+    // A failed attempt may have left the same rows in files that were never committed.
+    if (!softDelete) await cleanUpAfterJobs(stores, table, 0, order.jobId);
+    return receipt;
   },
 };
 

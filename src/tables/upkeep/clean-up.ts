@@ -22,29 +22,31 @@ export async function expireDeleted(stores: Stores, table: TableAddress, before:
 }
 
 /**
- * Deletes the files that were staged before `cutoff` (epoch milliseconds) and never committed. The cut-off is committed
+ * Deletes the files that were staged before that time (epoch milliseconds) and never committed. A cut-off is committed
  * first: a writer that still holds such a file has either committed it by then, or never can.
  */
-export async function deleteAbandoned(stores: Stores, table: TableAddress, cutoff: number): Promise<void> {
-  const old = (await storedPaths(stores, table)).filter((path) => (stagedAt(path) ?? Infinity) < cutoff);
-  const abandoned = async (snapshot: Snapshot): Promise<{ path: string }[]> => {
+export async function deleteAbandoned(stores: Stores, table: TableAddress, before: number): Promise<void> {
+  const unknownTo = async (snapshot: Snapshot, files: { path: string }[]): Promise<{ path: string }[]> => {
     const known = livePaths(snapshot);
     // Read after the snapshot, so it has every file that the snapshot no longer has. A query may be reading those.
     for (const { path } of (await deleteRemoved(stores, table, -Infinity)).files) known.add(path);
-    return old.filter((path) => !known.has(path)).map((path) => ({ path }));
+    return files.filter(({ path }) => !known.has(path));
   };
-  if ((await abandoned(await readSnapshot(stores, table))).length === 0) return;
+  const old = (await storedFiles(stores, table)).filter(({ path }) => (stagedAt(path) ?? Infinity) < before);
+  const abandoned = await unknownTo(await readSnapshot(stores, table), old);
+  if (abandoned.length === 0) return;
+  const cutoff = abandoned.reduce((latest, { path }) => Math.max(latest, stagedAt(path)!), 0) + 1;
   const fenced = await commitToAny(stores, table, () => ({ operation: "CLEAN UP", cutoff }));
-  await deleteFiles(stores, table, await abandoned(fenced));
+  await deleteFiles(stores, table, await unknownTo(fenced, abandoned));
 }
 
-/** Of everything in the table but its log, which can be long. */
-async function storedPaths({ storage }: Stores, table: TableAddress): Promise<string[]> {
+/** Everything in the table but its log, which can be long. */
+async function storedFiles({ storage }: Stores, table: TableAddress): Promise<{ path: string }[]> {
   const root = tableKey(table);
   const folders = (await storage.folders(root)).filter((name) => name !== LOG_FOLDER);
-  const paths = [];
+  const files = [];
   for (const folder of [root, ...folders.map((name) => tableKey(table, name))]) {
-    for await (const { key } of storage.list(folder)) paths.push(key.slice(root.length + 1));
+    for await (const { key } of storage.list(folder)) files.push({ path: key.slice(root.length + 1) });
   }
-  return paths;
+  return files;
 }
