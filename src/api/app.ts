@@ -25,17 +25,13 @@ export function createApp(stores: Stores, adminKey: string, handlers: Handlers):
 
   app.use(observeRequests(stores.log, context.requestMetrics));
   for (const operation of operations) {
-    const handler = (handlers[operation.operationId] ?? refuseUnserved) as AnyHandler;
+    const handler = handlers[operation.operationId] as AnyHandler;
     app[operation.method](operation.path.replace(/\{(\w+)\}/g, ":$1"), dispatcher(context, operation, handler));
   }
   app.use(pages());
   app.use(refuseUnknownPath(operations));
   app.use(replyToFailure(stores.log));
   return app;
-}
-
-async function refuseUnserved(): Promise<never> {
-  throw new RequestError("ObjectNotFound", "This server does not have that operation.");
 }
 
 function refuseUnknownPath(operations: Operation[]): RequestHandler {

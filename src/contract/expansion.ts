@@ -4,22 +4,23 @@ export type Direction = "request" | "reply";
 
 /**
  * A schema of openapi.yaml in the form that gives plain errors: references and `allOf` are written out, an object
- * allows only the properties that it lists, and a `oneOf` tries only the branch that the value chose. Only a schema
- * that contains itself is left as a `$ref`, to its bare name, and is reported to `onCycle`.
+ * allows only the properties that it lists, and a `oneOf` tries only the branch that the value chose. A property or item
+ * that is a named object is left as a `$ref`, to its bare name, so that it is compiled once. It is reported to `onRef`.
  */
-export function expand(schema: Schema, direction: Direction, onCycle: (name: string) => void): Schema {
-  function write(node: Schema, within: string[]): Schema {
-    if (node.$ref) {
-      const name = referredName(node.$ref);
-      if (!within.includes(name)) return write(apiDocument().components.schemas[name]!, [...within, name]);
-      onCycle(name);
-      return { $ref: name };
-    }
-    const child = (inner: Schema): Schema => write(inner, within);
+export function expand(schema: Schema, direction: Direction, onRef: (name: string) => void): Schema {
+  const resolve = (reference: string): Schema => apiDocument().components.schemas[referredName(reference)]!;
+  function child(node: Schema): Schema {
+    const { properties, allOf, oneOf } = node.$ref ? resolve(node.$ref) : ({} as Schema);
+    if (!properties && !allOf && !oneOf) return write(node);
+    onRef(referredName(node.$ref!));
+    return { $ref: referredName(node.$ref!) };
+  }
+  function write(node: Schema): Schema {
+    if (node.$ref) return write(resolve(node.$ref));
     const { allOf, oneOf, items, properties, ...rest } = node;
-    if (allOf) return { ...rest, ...mergeObjects(allOf.map(child)) };
+    if (allOf) return { ...rest, ...mergeObjects(allOf.map(write)) };
     if (oneOf) {
-      const branches = oneOf.map(child).filter((branch) => direction === "reply" || !branch["x-reply-only"]);
+      const branches = oneOf.map(write).filter((branch) => direction === "reply" || !branch["x-reply-only"]);
       return choice(rest, branches);
     }
     if (items) return { ...rest, items: child(items) };
@@ -27,7 +28,7 @@ export function expand(schema: Schema, direction: Direction, onCycle: (name: str
     const members = Object.entries(properties).map(([name, member]) => [name, child(member)]);
     return { additionalProperties: false, ...rest, properties: Object.fromEntries(members) };
   }
-  return write(schema, []);
+  return write(schema);
 }
 
 export function mergeObjects(parts: Schema[]): Schema {

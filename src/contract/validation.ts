@@ -18,7 +18,7 @@ export class SchemaCompiler {
     readonly direction: Direction,
     options: Options = {},
   ) {
-    const quickToCompile = { meta: false, validateSchema: false, code: { optimize: false } };
+    const quickToCompile = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } };
     const lenient = { strict: false, strictNumbers: true, validateFormats: false };
     const reporting = { allErrors: true, verbose: true, discriminator: true };
     this.#ajv = new Ajv2020({ ...quickToCompile, ...lenient, ...reporting, ...options });
@@ -54,6 +54,11 @@ export function validate<Name extends keyof Schemas>(name: Name, value: unknown)
   const tidied = tidy(value, bodies.named(name));
   enforce(bodies.compile(name), tidied, "property");
   return tidied as Schemas[Name];
+}
+
+/** Does now what the first request with this body would otherwise wait for. */
+export function prepareValidation(name: keyof Schemas): void {
+  bodies.compile(name);
 }
 
 /** `validate` for JSON text, within the limits of a request. */
@@ -96,7 +101,7 @@ function tidy(value: unknown, declared: Schema): unknown {
 }
 
 function branchFor(value: object, schema: Schema): Schema {
-  if (schema.$ref) return bodies.named(schema.$ref);
+  if (schema.$ref) return branchFor(value, bodies.named(schema.$ref));
   const members = value as Record<string, unknown>;
   const marker = schema["x-first-if-present"];
   if (marker) return branchFor(value, members[marker] == null ? schema.else! : schema.then!);

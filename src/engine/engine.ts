@@ -1,11 +1,5 @@
-import {
-  DuckDBInstance,
-  type DuckDBConnection,
-  type DuckDBPreparedStatement,
-  type DuckDBResultReader,
-  type DuckDBType,
-  type DuckDBValue,
-} from "@duckdb/node-api";
+import type * as DuckDB from "@duckdb/node-api";
+import type { DuckDBConnection, DuckDBInstance, DuckDBPreparedStatement, DuckDBResultReader } from "@duckdb/node-api";
 
 export interface EngineSettings {
   /** Where DuckDB spills what does not fit in `memoryLimit`. */
@@ -14,6 +8,9 @@ export interface EngineSettings {
   threads?: number;
   memoryLimit?: string;
 }
+
+/** Loading DuckDB takes a fifth of a second, and a process that only takes jobs never needs it. */
+const loadDuckDB = (): Promise<typeof DuckDB> => import("@duckdb/node-api");
 
 type Prepared = [DuckDBConnection, DuckDBPreparedStatement];
 
@@ -41,13 +38,17 @@ export class Engine {
     }
   }
 
-  /** Runs one of a small, fixed set of queries. Each is planned only once, since planning is most of what it costs. */
-  async runOften(sql: string, values: DuckDBValue[], types: DuckDBType[]): Promise<DuckDBResultReader> {
+  /**
+   * Runs one of a small, fixed set of queries, with `texts` as `$1`. Each is planned only once, since planning is most
+   * of what it costs.
+   */
+  async runOften(sql: string, texts: string[]): Promise<DuckDBResultReader> {
+    const { LIST, listValue, VARCHAR } = await loadDuckDB();
     const idle = this.#prepared.get(sql) ?? [];
     this.#prepared.set(sql, idle);
     const [connection, statement] = idle.pop() ?? (await this.#prepare(sql));
     try {
-      statement.bind(values, types);
+      statement.bind([listValue(texts)], [LIST(VARCHAR)]);
       return await statement.runAndReadAll();
     } finally {
       idle.push([connection, statement]);
@@ -68,7 +69,8 @@ export class Engine {
 
   async #start(): Promise<DuckDBInstance> {
     const { spillFolder, threads, memoryLimit } = this.settings;
-    const instance = await DuckDBInstance.create(":memory:", {
+    const duckdb = await loadDuckDB();
+    const instance = await duckdb.DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
       autoload_known_extensions: "false",
       enable_external_file_cache: "false",

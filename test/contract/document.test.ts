@@ -10,8 +10,8 @@ test("the generated types are those of openapi.yaml", () => {
   expect(() => execFileSync("npm", ["run", "generate", "--", "--check"], { stdio: "pipe" })).not.toThrow();
 });
 
-test("every handler has an operation", () => {
-  expect(operations.map(({ operationId }) => operationId)).toEqual(expect.arrayContaining(Object.keys(HANDLERS)));
+test("handlers and operations match one to one", () => {
+  expect(Object.keys(HANDLERS).sort()).toEqual(operations.map(({ operationId }) => operationId).sort());
 });
 
 test("only the probes are open to callers with no key", () => {

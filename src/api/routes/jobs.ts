@@ -6,7 +6,7 @@ import { previewStream } from "../../ingest/stream/preview.js";
 import { changeStatus, replaceSpec } from "../../jobs/control.js";
 import { createJob } from "../../jobs/create.js";
 import { requireJob } from "../../jobs/store/jobs.js";
-import { matchingJobs } from "../../jobs/store/listing.js";
+import { firstJobs } from "../../jobs/store/listing.js";
 import { readLogs } from "../../jobs/store/logs.js";
 import { watchJob } from "../../jobs/store/news.js";
 import { liveTotals } from "../../jobs/store/progress.js";
@@ -66,16 +66,7 @@ export const jobRoutes: Handlers = {
 
   async listJobs(call) {
     const { paginationLimit, paginationOffset } = call.query;
-    const jobs: JobRecord[] = [];
-    for await (const job of matchingJobs(
-      call.stores,
-      call.project,
-      call.query,
-      paginationOffset,
-      paginationLimit + 1,
-    )) {
-      if (jobs.push(job) > paginationLimit) break;
-    }
+    const jobs = await firstJobs(call.stores, call.project, call.query, paginationLimit + 1, paginationOffset);
     const values = await Promise.all(jobs.slice(0, paginationLimit).map((job) => show(call, job)));
     return { values, moreResultsAvailable: jobs.length > paginationLimit };
   },

@@ -1,4 +1,3 @@
-import { LIST, listValue, VARCHAR } from "@duckdb/node-api";
 import type { TextVector } from "../../engine/columns/vectors.js";
 import type { Engine } from "../../engine/engine.js";
 import { convert } from "../../sql/conversions.js";
@@ -74,10 +73,8 @@ async function settleDoubts(engine: Engine, all: Evidence[]): Promise<void> {
   if (texts.length === 0) return;
   const text = plain("text", "string");
   const cases = CANDIDATES.map((type) => `WHEN ${convert(text, type).sql} IS NOT NULL THEN '${type}'`);
-  const sql = `SELECT CASE ${cases.join(" ")} END FROM (SELECT unnest($1) AS text)`;
-  const answers = await engine.withConnection((connection) =>
-    connection.runAndReadAll(sql, [listValue(texts)], [LIST(VARCHAR)]),
-  );
+  const sql = `SELECT CASE ${cases.join(" ")} END FROM (SELECT unnest($1::VARCHAR[]) AS text)`;
+  const answers = await engine.runOften(sql, texts);
   const fits = new Map(
     answers.getRows().map(([type], index) => [texts[index], (type ?? undefined) as Candidate | undefined]),
   );

@@ -1,4 +1,3 @@
-import { LIST, listValue, VARCHAR } from "@duckdb/node-api";
 import { NumberVector } from "../../engine/columns/vectors.js";
 import type { Engine } from "../../engine/engine.js";
 import { convert } from "../../sql/conversions.js";
@@ -44,10 +43,7 @@ export async function settleDoubts(
     vector.kind === "timestamp" ? "epoch_us(value)" : vector.kind === "boolean" ? "value::BIGINT" : "value";
   const failure = `CASE WHEN value IS NULL THEN CASE ${failures.map(({ when }, index) => `WHEN ${when} THEN ${index}`).join(" ")} END END`;
   const query = `SELECT ${stored}, ${failure} FROM (SELECT text, ${sql} AS value FROM (SELECT unnest($1::VARCHAR[]) AS text))`;
-  const answers = (await engine.runOften(query, [listValue(texts)], [LIST(VARCHAR)])).getRows() as [
-    bigint | number | null,
-    number | null,
-  ][];
+  const answers = (await engine.runOften(query, texts)).getRows() as [bigint | number | null, number | null][];
   const flaws = answers.map(([, index], id): Flaw | undefined => {
     const failed = failures[index ?? -1];
     return failed && { code: failed.code, message: failed.message, value: texts[id], field: column.field };
