@@ -7,6 +7,9 @@ export const LIMITS = {
   pushBacklogBytes: 256 * MB,
   uploadBytes: 10 * 1024 * MB,
   recordBytes: 16 * MB,
+  /** A compressed file may expand to this many times its size, or to the floor if that is more. */
+  expansion: 500,
+  expansionFloorBytes: 256 * MB,
   nesting: 128,
   columns: 2000,
   querySeconds: 300,

@@ -1,6 +1,8 @@
 import { releaseConnections } from "../catalog/connections.js";
 import { releaseUploads } from "../catalog/files.js";
+import { isRedisOutage } from "../catalog/redis-outage.js";
 import type { Stores } from "../catalog/stores.js";
+import { Outage } from "../contract/errors.js";
 import { receiptFor, type Conclusion } from "../ingest/receipt.js";
 import { AttemptEnded, Conflict, TableDropped, type Receipt } from "../tables/change.js";
 import { commit } from "../tables/commit.js";
@@ -34,6 +36,13 @@ export const STOPS: Record<"canceled" | "suspended", Conclusion> = {
 export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt): Promise<void> {
   // Before the drop is reported, so that it is done again if this process dies.
   if (job.type === "drop_table" && receipt.state === "completed") await cancelOthers(stores, job);
+  const { id, table, forwards } = job;
+  // No step runs for a job that is reported, so what a death here would leave held is let go first.
+  if (receipt.state === "completed" || receipt.state === "canceled") {
+    await releaseUploads(stores, table.project, id);
+    // A job that forwards lets go of its connections when that is done.
+    if (!forwards) await releaseConnections(stores, table.project, id);
+  }
   // A completed attempt is the last, even if Redis was restored from before it and has since counted on.
   const applies = (current: JobRecord): boolean =>
     isActive(current) && (receipt.attempt >= current.attempt || receipt.state === "completed");
@@ -41,10 +50,8 @@ export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt
     const change = ended(receipt);
     return applies(current) ? { ...change, record: { ...change.record, attempt: receipt.attempt } } : undefined;
   });
-  const { id, table, forwards } = job;
-  // A failed job keeps its uploads, since it may be restarted. One that forwards lets go of its connections when that is done.
-  if (receipt.state === "completed" || receipt.state === "canceled") await releaseUploads(stores, table.project, id);
-  if (reported && receipt.state !== "suspended" && !forwards) await releaseConnections(stores, table.project, id);
+  // A failed job may be restarted: it keeps its uploads, and only the report that took effect speaks for its connections.
+  if (reported && receipt.state === "failed" && !forwards) await releaseConnections(stores, table.project, id);
 }
 
 /** Cancels the jobs that could otherwise go on waiting for a dropped table. */
@@ -98,8 +105,9 @@ async function commitEnd(stores: Stores, job: JobRecord, conclusion: Conclusion)
     const receipt = await kindOf(job.type).cutShort?.(stores, job, conclusion);
     if (receipt) return receipt;
   } catch (error) {
-    // What the attempt had staged can no longer be committed.
-    if (!(error instanceof Conflict)) throw error;
+    if (error instanceof AttemptEnded || error instanceof Outage || isRedisOutage(error)) throw error;
+    // What the attempt had staged cannot be committed, perhaps for the very reason that it fails. It must end all the same.
+    if (!(error instanceof Conflict)) stores.log.error({ err: error, jobId: job.id }, "A job ends without its rejects");
   }
   const receipt = receiptFor({ jobId: job.id, attempt: job.attempt }, conclusion, job.tally);
   try {

@@ -12,6 +12,8 @@ export interface Step {
   jobId: string;
   run: string;
   split?: number;
+  /** How often it was started in a process of its own and never came back. */
+  crashes?: number;
 }
 
 const queues = new WeakMap<Stores["redis"], Partial<Record<QueueName, Queue<Step>>>>();

@@ -1,7 +1,9 @@
+import { isRedisOutage } from "../catalog/redis-outage.js";
 import type { Stores } from "../catalog/stores.js";
 import { Outage, RequestError } from "../contract/errors.js";
 import type { SplitSizing } from "../ingest/batch/splits.js";
 import { failure } from "../ingest/receipt.js";
+import { asDiskOutage } from "../storage/disk.js";
 import { AttemptEnded, Conflict, TableDropped } from "../tables/change.js";
 import { cutShort, reportEnd, reportIfEnded, STOPS } from "./ending.js";
 import { kindOf } from "./kinds/kinds.js";
@@ -9,21 +11,24 @@ import { enqueue, type Step } from "./queue.js";
 import { blocked, replanned, started } from "./states.js";
 import { findJob, updateRun } from "./store/jobs.js";
 import { runOf, type JobRecord } from "./store/record.js";
-import { isRedisOutage } from "../catalog/redis-outage.js";
 
 const MOST_ROUNDS = 25;
-const MOST_CRASHES = 5;
+const MOST_CRASHES = 3;
 const WATCH_EVERY_MS = 250;
+
+/** There is a step for each core, so each one's DuckDB keeps to one. */
+export const STEP_ENGINE = { threads: 1, memoryLimit: "400MB" };
+
+/** A step that is "blocked" should be tried again in a while. */
+export type StepOutcome = "done" | "blocked";
 
 export interface StepOrder {
   step: Step;
   sizing: SplitSizing;
-  /** How many workers have died while running this step. */
-  crashes: number;
 }
 
-/** Runs one step of a job, and deals with however it ends. Gives "blocked" if it should be tried again in a while. */
-export async function runStep(stores: Stores, order: StepOrder): Promise<"done" | "blocked"> {
+/** Runs one step of a job, and deals with however it ends. */
+export async function runStep(stores: Stores, order: StepOrder): Promise<StepOutcome> {
   let job: JobRecord | undefined;
   try {
     job = await findJob(stores, order.step.jobId);
@@ -31,18 +36,19 @@ export async function runStep(stores: Stores, order: StepOrder): Promise<"done" 
     return "done";
   } catch (error) {
     if (isRedisOutage(error)) return "blocked";
-    if (!job || !(error instanceof Outage)) throw error;
+    // A refusal gets this far only if the table is not in storage, where no end can be committed either.
+    if (!job || !(error instanceof Outage || error instanceof RequestError)) throw error;
     await updateRun(stores, job, (current) => blocked(current, error.message));
     return "blocked";
   }
 }
 
-async function runAndRecover(stores: Stores, found: JobRecord, { step, sizing, crashes }: StepOrder): Promise<void> {
+async function runAndRecover(stores: Stores, found: JobRecord, { step, sizing }: StepOrder): Promise<void> {
   const job = (await updateRun(stores, found, started)) ?? (await findJob(stores, found.id));
   if (!job || runOf(job) !== step.run || (await reportIfEnded(stores, job))) return;
   if (job.desiredExecutionStatus !== "running") return cutShort(stores, job, STOPS[job.desiredExecutionStatus]);
-  if (crashes >= MOST_CRASHES) {
-    const message = `A worker died each of the ${crashes} times that it ran this job. Check the workers' logs and memory.`;
+  if ((step.crashes ?? 0) >= MOST_CRASHES) {
+    const message = `The job crashed each of the ${MOST_CRASHES} times that it ran in a process of its own. Check the workers' logs and memory.`;
     return cutShort(stores, job, failure("internal_error", "WorkerCrashed", message));
   }
   const ending = new AbortController();
@@ -56,7 +62,7 @@ async function runAndRecover(stores: Stores, found: JobRecord, { step, sizing, c
     const receipt = await kindOf(job.type).run({ stores, job, step, sizing, signal: ending.signal });
     if (receipt) await reportEnd(stores, job, receipt);
   } catch (error) {
-    if (!ending.signal.aborted) await recover(stores, job, error as Error);
+    if (!ending.signal.aborted) await recover(stores, job, asDiskOutage(error) as Error);
   } finally {
     clearInterval(watch);
   }

@@ -1,7 +1,7 @@
 import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
-import { FileError } from "../contract/errors.js";
+import { FileError, Outage } from "../contract/errors.js";
 import { errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
 import { checkedFolder, checkedKey } from "./keys.js";
 import { goneMessage, type ObjectReader, type Storage, type StoredObject } from "./storage.js";
@@ -10,6 +10,8 @@ import { goneMessage, type ObjectReader, type Storage, type StoredObject } from 
 export class FolderStorage implements Storage {
   readonly #root: string;
   readonly #scratch: Scratch;
+  /** The folders directly below the root that are known to have existed. None is ever removed. */
+  readonly #seen = new Set<string>();
 
   constructor(root: string) {
     this.#root = resolve(root);
@@ -22,7 +24,7 @@ export class FolderStorage implements Storage {
   }
 
   async read(key: string): Promise<Buffer | undefined> {
-    return unlessMissing(readFile(this.location(key)));
+    return (await unlessMissing(readFile(this.location(key)))) ?? this.#confirmMissing(key);
   }
 
   open(key: string, start: number): ObjectReader {
@@ -30,7 +32,7 @@ export class FolderStorage implements Storage {
     let position = start;
     return {
       read: async (target) => {
-        const handle = (file ??= await unlessMissing(open(this.location(key))));
+        const handle = (file ??= (await unlessMissing(open(this.location(key)))) ?? (await this.#confirmMissing(key)));
         if (!handle) throw new FileError(goneMessage(key));
         let filled = 0;
         for (let count = -1; count !== 0 && filled < target.length; filled += count, position += count) {
@@ -92,6 +94,13 @@ export class FolderStorage implements Storage {
 
   async withLocalFiles<T>(keys: string[], use: (paths: string[]) => Promise<T>): Promise<T> {
     return use(keys.map((key) => this.location(key)));
+  }
+
+  /** A volume that is no longer mounted must not look like one whose files are gone, or whose logs have no more entries. */
+  async #confirmMissing(key: string): Promise<undefined> {
+    const [top, below] = key.split("/") as [string, string?];
+    if (below !== undefined && (await unlessMissing(stat(this.location(top))))) this.#seen.add(top);
+    else if (this.#seen.has(top)) throw new Outage("The storage folder cannot be used: it has gone, or was emptied.");
   }
 
   async #stage(key: string, content: Uint8Array | Readable, give: GiveName): Promise<void> {

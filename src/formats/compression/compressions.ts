@@ -2,6 +2,7 @@ import { FileError } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { chunksOf, readerOf } from "../byte-readers.js";
 import type { ByteReader, Input } from "../format.js";
+import { withinExpansion } from "./expansion.js";
 import { gunzip } from "./gzip.js";
 
 /** Gives all that lies before a fault, then throws `FileError`. Its memory does not grow with the input. */
@@ -17,5 +18,5 @@ export function decompressed(input: Input, stored: ByteReader): ByteReader {
   if (name === undefined) return stored;
   const decompress = COMPRESSIONS[name];
   if (!decompress) throw new FileError(`The compression "${name}" is not supported.`);
-  return readerOf(decompress(chunksOf(stored)), stored);
+  return readerOf(withinExpansion(decompress(chunksOf(stored)), input.size), stored);
 }

@@ -70,6 +70,7 @@ async function readSplit(
   let reached = parts.length;
   const resultSoFar = (done: boolean): SplitResult => ({
     ...structuredClone(staged),
+    planId: plan.id,
     done,
     parts: parts.slice(0, reached).map(({ report: { error, ...report } }, index) => ({
       ...structuredClone(report),

@@ -36,6 +36,7 @@ export async function settleSplits(
     let result = results[index];
     if (!result) break;
     if (
+      result.planId !== plan.id ||
       !startsAt(result, start, range) ||
       overspends(plan, result, hindsight) ||
       clashes(transform, result, hindsight)

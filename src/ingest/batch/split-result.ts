@@ -13,6 +13,8 @@ export interface PartResult extends Omit<PartReport, "error"> {
 
 /** What a split has read and staged, as plain JSON. Every file that it names is in storage. */
 export interface SplitResult {
+  /** A run is planned once, unless Redis loses the plan while a worker still follows it. */
+  planId: string;
   /** Until then, this is how far it has got. */
   done: boolean;
   parts: PartResult[];

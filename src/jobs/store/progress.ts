@@ -1,7 +1,7 @@
 import type { Stores } from "../../catalog/stores.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { sumTallies, type Tally } from "../../contract/tally.js";
-import { pack, runIfUnchanged, unpack } from "./jobs.js";
+import { findJob, pack, runIfUnchanged, unpack } from "./jobs.js";
 import { progressKey, ratesKey, workKey } from "./keys.js";
 import { isActive, runOf, type JobRecord } from "./record.js";
 
@@ -76,6 +76,8 @@ export async function liveTotals(stores: Stores, job: JobRecord): Promise<{ tall
   if (!isActive(job) || job.plannedBytes === undefined)
     return { tally: job.tally, progress: job.executionStatus === "completed" ? 1 : 0 };
   const splits = [...(await readProgress(stores, job.id)).values()];
+  // The run may have ended, and taken its progress with it, since `job` was read.
+  if (splits.length === 0) return { tally: ((await findJob(stores, job.id)) ?? job).tally, progress: 0 };
   const read = splits.reduce((sum, { storedBytes }) => sum + storedBytes, 0);
   return {
     tally: { ...sumTallies(splits.map(({ tally }) => tally)), numRowsPersisted: 0 },
