@@ -62,7 +62,9 @@ async function compile(/** @type {string[]} */ folders) {
 
 /** Standard output is left to whatever runs the build: `npm pack --json` writes its answer there. */
 function run(/** @type {string} */ tool, /** @type {string[]} */ ...args) {
-  execFileSync(join("node_modules/.bin", tool), args, { stdio: ["ignore", process.stderr, process.stderr] });
+  // Under a test runner's NODE_ENV, Vite would bundle React's development build.
+  const env = { ...process.env, NODE_ENV: "production" };
+  execFileSync(join("node_modules/.bin", tool), args, { env, stdio: ["ignore", process.stderr, process.stderr] });
 }
 
 mkdirSync("dist/built", { recursive: true });

@@ -12,12 +12,14 @@ import type { Stores } from "../catalog/stores.js";
 import type { PinnedInput, SourceContext } from "../sources/source.js";
 import { inputOpener } from "../sources/sources.js";
 import type { TableDefinition } from "../tables/definition.js";
-import { settleRecipe, type BatchSpec } from "./batch/plan.js";
+import { readSnapshot } from "../tables/read.js";
+import { findTable } from "../tables/tables.js";
+import { markLoaded, settleRecipe, type BatchSpec } from "./batch/plan.js";
 import { Pipeline, totalOf, type Conditions } from "./pipeline/pipeline.js";
 import { compileTransform, fieldSetFor, outputsFor } from "./pipeline/transform.js";
 import { presentReject } from "./rejects/presentation.js";
 import { fieldNotes, inferenceNotes } from "./report/field-notes.js";
-import { causeNotes, type Note } from "./report/notes.js";
+import { causeNotes, listed, type Note } from "./report/notes.js";
 import { remarkNotes } from "./report/remark-notes.js";
 import { intervalFilters } from "./rewrites/replace.js";
 import type { Recipe } from "./spec/recipe.js";
@@ -73,8 +75,19 @@ export async function previewBatch(
   }
   const remarks = remarkNotes(parts.map(({ input, report }) => ({ name: input.name, remarks: report.remarks })));
   const timestamp = new Date().toISOString();
-  const logs = [...remarks.map((note) => ({ timestamp, ...note })), ...(preview.logs ?? [])];
+  const notes = [...(await skipNotes(context, spec, inputs)), ...remarks];
+  const logs = [...notes.map((note) => ({ timestamp, ...note })), ...(preview.logs ?? [])];
   return { resolvedSpec: resolved, ...preview, logs };
+}
+
+/** A preview reads even the files that the job would skip, so it has to say which they are. */
+async function skipNotes({ stores, project }: SourceContext, spec: BatchSpec, inputs: PinnedInput[]): Promise<Note[]> {
+  const table = spec.skipLoadedFiles ? await findTable(stores, project, spec.target.tableName) : undefined;
+  const marked = table ? await markLoaded(stores, table, inputs, await readSnapshot(stores, table)) : [];
+  const skipped = marked.filter((input) => input.skipped !== undefined);
+  if (skipped.length === 0) return [];
+  const message = `The job would skip ${listed(skipped.map(({ name }) => name))}. ${skipped[0]!.skipped}`;
+  return [{ healthStatus: "warn", code: "FileSkipped", message }];
 }
 
 /** Runs the batches that `read` gives through the pipeline, and shows what it would store. */

@@ -6,6 +6,7 @@ import { signOut } from "../session/key-store";
 import { projectHome } from "../session/project";
 import { useRefusal, useSession } from "../session/session";
 import { Button } from "../ui/button";
+import { Field } from "../ui/field";
 import { Select } from "../ui/select";
 import { SECTIONS, type Section } from "./sections";
 import { applyTheme, savedTheme, THEMES } from "./theme";
@@ -18,12 +19,13 @@ export function Sidebar({ isAway }: { isAway: boolean }): ReactNode {
         <img src="/icon.svg" alt="" width={24} height={24} />
         Tallyhouse
       </Link>
-      <Select
-        aria-label="Project"
-        options={projects}
-        value={client.projectId}
-        onChange={(project) => location.assign(projectHome(project!))}
-      />
+      <Field label="Project">
+        <Select
+          options={projects}
+          value={client.projectId}
+          onChange={(project) => location.assign(projectHome(project!))}
+        />
+      </Field>
       <nav aria-label="Sections">
         {SECTIONS.map((section) => (
           <SectionLink key={section.path} {...section} />

@@ -34,7 +34,7 @@ export function SecretsFields({ types, stored, secrets, onChange }: SecretsProps
     onChange(type ? ({ type, ...(type === "sasl_scram" && { mechanism: "SCRAM-SHA-512" }) } as Secrets) : undefined);
   return (
     <div className="fields">
-      <Field label="Secrets" hint={secrets && "Stored encrypted, and never shown again."}>
+      <Field label="Secrets" hint={secrets && "Encrypted, and never shown again."}>
         <Select<string>
           blank={stored ? "Keep the stored ones" : "None"}
           options={options}

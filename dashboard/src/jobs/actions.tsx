@@ -1,6 +1,8 @@
 import { ArchiveRestore, Ban, Pause, Play, RotateCcw, SkipBack, Table2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { hasEnded } from "tallyhouse/client/client";
+import type { Connection } from "../connections/kinds";
+import { useConnections } from "../connections/requests";
 import { RestoreRows } from "../tables/removal-dialogs";
 import { ButtonLink } from "../ui/button";
 import { DialogButton, type Closable } from "../ui/dialog";
@@ -11,19 +13,24 @@ import { isActive, readsRecords, tableOf, type Job } from "./job";
 interface Action {
   label: string;
   icon: typeof Play;
-  applies: (job: Job) => boolean;
+  applies: (job: Job, connection?: Connection) => boolean;
   dialog: (props: Closable & { job: Job }) => ReactNode;
 }
 
 const isStream = (job: Job): boolean => job.type === "streaming";
 const isStopped = (job: Job): boolean => job.executionStatus === "suspended" || job.executionStatus === "failed";
-const isRemoval = (job: Job): boolean => job.type === "delete_data" || job.type === "drop_table";
+const isRemoval = (job: Job): boolean => (job.type === "delete_data" && !job.jobId) || job.type === "drop_table";
 
 const ACTIONS: Action[] = [
   { label: "Suspend", icon: Pause, dialog: SuspendStream, applies: (job) => isStream(job) && isActive(job) },
   { label: "Resume", icon: Play, dialog: RunAgain, applies: (job) => job.executionStatus === "suspended" },
   { label: "Restart", icon: RotateCcw, dialog: RunAgain, applies: (job) => job.executionStatus === "failed" },
-  { label: "Reset", icon: SkipBack, dialog: ResetStream, applies: (job) => isStream(job) && isStopped(job) },
+  {
+    label: "Reset",
+    icon: SkipBack,
+    dialog: ResetStream,
+    applies: (job, connection) => isStream(job) && isStopped(job) && connection?.type !== "push_streaming",
+  },
   { label: "Cancel", icon: Ban, dialog: CancelJob, applies: (job) => !hasEnded(job) },
   {
     label: "Undo",
@@ -42,9 +49,11 @@ const ACTIONS: Action[] = [
 ];
 
 export function JobActions({ job }: { job: Job }): ReactNode {
+  const read = job.source?.type === "connection" && job.source.connectionName;
+  const connection = useConnections().data?.find(({ name }) => name === read);
   return (
     <>
-      {ACTIONS.filter(({ applies }) => applies(job)).map(({ label, icon, dialog: ActionDialog }) => (
+      {ACTIONS.filter(({ applies }) => applies(job, connection)).map(({ label, icon, dialog: ActionDialog }) => (
         <DialogButton
           key={label}
           icon={icon}

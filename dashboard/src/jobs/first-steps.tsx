@@ -1,10 +1,12 @@
 import { Inbox, Upload } from "lucide-react";
 import type { ReactNode } from "react";
+import { useSession } from "../session/session";
 import { ButtonLink } from "../ui/button";
 import { CodeBlock } from "../ui/code";
 import { Empty } from "../ui/empty";
 
 export function FirstSteps(): ReactNode {
+  const { projectId } = useSession().client;
   return (
     <Empty icon={Inbox} title="No jobs yet">
       <p>
@@ -20,7 +22,9 @@ export function FirstSteps(): ReactNode {
         </ButtonLink>
       </div>
       <p>Or, from a terminal:</p>
-      <CodeBlock text="tallyhouse load orders.csv" />
+      <CodeBlock
+        text={`${projectId === "default" ? "" : `TALLYHOUSE_PROJECT=${projectId} `}tallyhouse load orders.csv`}
+      />
     </Empty>
   );
 }

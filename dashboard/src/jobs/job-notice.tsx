@@ -4,7 +4,7 @@ import { useCauses } from "../rejects/requests";
 import { ButtonLink } from "../ui/button";
 import { jobLink } from "../ui/links";
 import { Notice } from "../ui/notice";
-import type { Job } from "./job";
+import { readsRecords, type Job } from "./job";
 
 /** What went wrong, ahead of everything else on a job's page. */
 export function JobNotice({ job, isOnRejects }: { job: Job; isOnRejects: boolean }): ReactNode {
@@ -24,9 +24,13 @@ export function JobNotice({ job, isOnRejects }: { job: Job; isOnRejects: boolean
       </Notice>
     );
   }
+  // A job that removes or restores rows has no tally, so its message is all there is to show.
+  if (!readsRecords(job) && executionStatus === "completed") return <Notice tone="ok">{statusMessage}</Notice>;
+  if (executionStatus === "completed" && health.status === "ok" && job.skipLoadedFiles && totals.numRowsRead === 0) {
+    return <Notice tone="info">Nothing was loaded, because the table already holds every one of these files.</Notice>;
+  }
   if (health.status !== "warn") return null;
   if (health.code === "invalid_rows_found") {
-    if (isOnRejects) return null;
     // Health tells how the job ended, and replays may have loaded its rejects since.
     if (totals.numRowsSkippedByError > 0 && causes?.length && causes.every(({ openCount }) => openCount === 0)) {
       return <Notice tone="ok">None of its {counted(totals.numRowsSkippedByError, "reject")} is still open.</Notice>;

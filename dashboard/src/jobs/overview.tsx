@@ -32,8 +32,8 @@ export function JobOverview({ job }: { job: Job }): ReactNode {
       )}
       <div className="columns with-aside">
         <div className="stack">
-          <JobLogs job={job} />
           {metrics?.partitions && <Partitions partitions={metrics.partitions} />}
+          <JobLogs job={job} />
           {job.type !== "streaming" && <JobFiles job={job} />}
         </div>
         <div className="stack">

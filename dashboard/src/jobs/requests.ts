@@ -36,7 +36,8 @@ export function useJobPart<T>(
   return useRead(
     ["job", job.id, job.executionStatus, job.completedTimestamp, ...key],
     (call) => read({ ...call, path: { ...call.path, jobId: job.id } }),
-    { every: isActive(job) && every, enabled },
+    // A stopped stream still falls behind.
+    { every: isActive(job) ? every : job.type === "streaming" && POLL.calm, enabled },
   );
 }
 

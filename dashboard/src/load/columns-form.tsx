@@ -22,8 +22,12 @@ export function ColumnsForm({ spec, onChange, preview }: SpecProps & { preview: 
 
   // Stating one thing must not stop the job from loading the fields that it would have found by itself.
   const open: LoadingSpec = { ...spec, useSchemaDiscovery: spec.useSchemaDiscovery ?? resolved?.useSchemaDiscovery };
-  const setField = (field: Schemas["InputField"]): void =>
-    onChange(withSource({ ...open, mappings }, { inputSchema: replaceBy("name", spec.source.inputSchema, [field]) }));
+
+  function setField(field: Schemas["InputField"]): void {
+    // Without discovery, an input schema has to name every field that is read.
+    const others = spec.source.inputSchema ?? (open.useSchemaDiscovery ? [] : fields.map(({ name }) => ({ name })));
+    onChange(withSource({ ...open, mappings }, { inputSchema: replaceBy("name", others, [field]) }));
+  }
 
   function remove(at: number): void {
     const field = fieldReadBy(mappings[at]!.expression, fields);

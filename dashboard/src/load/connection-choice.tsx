@@ -42,7 +42,7 @@ function Choices(props: { connections: Connection[]; onPick: (connection: Connec
       {props.connections.map((connection) => (
         <button key={connection.name} onClick={() => props.onPick(connection)}>
           <strong className="clipped">{connection.name}</strong>
-          <small>{`${KINDS[connection.type].label} · ${addressOf(connection)}`}</small>
+          <small className="clamped">{`${KINDS[connection.type].label} · ${addressOf(connection)}`}</small>
         </button>
       ))}
     </div>

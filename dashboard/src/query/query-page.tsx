@@ -15,7 +15,7 @@ export function QueryPage(): ReactNode {
   return (
     <>
       <PageHeader title="SQL" summary="Druid SQL. A SELECT answers here, and an INSERT or REPLACE runs as a job." />
-      <div className={tables?.length ? "columns with-aside" : undefined}>
+      <div className={tables?.length ? "columns with-outline" : undefined}>
         {!isLoading && <SqlBox initial={initial} onEdit={(sql) => sessionStorage.setItem(draftKey, sql)} />}
         {!!tables?.length && (
           <Panel title="Tables">

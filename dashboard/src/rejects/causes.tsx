@@ -3,7 +3,7 @@ import type { Schemas } from "tallyhouse/client/client";
 import { causeMessage } from "tallyhouse/client/wording";
 import { grouped } from "tallyhouse/contract/counts";
 import { Panel } from "../ui/panel";
-import type { Selection } from "./requests";
+import type { Selection } from "./selection";
 
 interface CausesProps {
   causes: Schemas["RejectCause"][];
@@ -33,7 +33,7 @@ export function Causes({ causes, selection, onSelect }: CausesProps): ReactNode 
                   {openCount === count ? grouped(count) : `${grouped(openCount)} of ${grouped(count)} open`}
                 </span>
               </span>
-              <small>{causeMessage(cause)}</small>
+              <small className="clamped">{causeMessage(cause)}</small>
             </button>
           );
         })}

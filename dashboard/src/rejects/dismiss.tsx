@@ -2,11 +2,7 @@ import type { ReactNode } from "react";
 import type { Job } from "../jobs/job";
 import { useWrite } from "../session/requests";
 import { Dialog, type Closable } from "../ui/dialog";
-import type { Selection } from "./requests";
-
-export function describeSelection({ code, columnName }: Selection): string {
-  return `open rejects${code ? ` with the code ${code}` : ""}${columnName ? ` in the column ${columnName}` : ""}`;
-}
+import { describeSelection, type Selection } from "./selection";
 
 export function DismissRejects({ job, selection, onClose }: Closable & { job: Job; selection: Selection }): ReactNode {
   const write = useWrite(({ api, path }) =>

@@ -17,7 +17,8 @@ import { DownloadRejects } from "./download";
 import { formatOf } from "./record-text";
 import { RejectCard } from "./reject-card";
 import { RejectPages } from "./reject-pages";
-import { useCauses, type Selection } from "./requests";
+import { useCauses } from "./requests";
+import { isOpenIn, type Selection } from "./selection";
 
 const STATES = ["open", "resolved", "dismissed", "warning", "superseded"] as const;
 
@@ -39,10 +40,7 @@ function Browser({ job, causes }: { job: Job; causes: Schemas["RejectCause"][] }
   const [{ code, columnName, state }, change] = useAddress<Selection & { state?: Schemas["RejectState"] }>();
   const selection = { code, columnName };
   const filters = { ...selection, state };
-  const hasOpen = causes.some(
-    (cause) =>
-      cause.openCount > 0 && (code ?? cause.code) === cause.code && (!columnName || columnName === cause.columnName),
-  );
+  const hasOpen = causes.some((cause) => isOpenIn(selection, cause));
   const tools = (
     <>
       <Select

@@ -3,13 +3,14 @@ import { TallyhouseError, type Schemas } from "tallyhouse/client/client";
 import { counted } from "tallyhouse/contract/counts";
 import type { Job } from "../jobs/job";
 import { MappingTable } from "../specs/mapping-table";
-import { loadingSpec, replaceBy } from "../specs/spec";
+import { fieldReadBy, loadingSpec, replaceBy } from "../specs/spec";
 import type { PreviewState } from "../specs/use-preview";
 import { Button } from "../ui/button";
 import { blames } from "../ui/failure";
 import { Checkbox, Field, TextInput } from "../ui/field";
 import { Panel } from "../ui/panel";
 import { useCauses } from "./requests";
+import { isOpenIn } from "./selection";
 
 export interface ReplayProps {
   job: Job;
@@ -20,11 +21,19 @@ export interface ReplayProps {
 /** The job's mappings, checks and filter. The request holds only what was changed. */
 export function ReplayForm({ job, request, onChange, preview }: ReplayProps & { preview: PreviewState }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const causes = useCauses(job).data?.values ?? [];
-  const failing = new Set(causes.filter(({ openCount }) => openCount > 0).map(({ columnName }) => columnName));
+  const causes = useCauses(job).data?.values.filter((cause) => isOpenIn(request.select ?? {}, cause)) ?? [];
+  const failing = new Set(causes.map(({ columnName }) => columnName));
   const spec = loadingSpec(job.resolvedSpec ?? job.spec);
   const mappings = replaceBy("columnName", spec?.mappings, request.mappings);
-  const shown = mappings.filter(({ columnName }) => showsAll || failing.has(columnName));
+  const fields = replaceBy("name", loadingSpec(preview.data?.resolvedSpec)?.source.inputSchema, request.inputSchema);
+  // A bad value is blamed on one column, but every mapping that reads its field needs the fix.
+  const badFields = causes.flatMap(({ example }) =>
+    example.errors.flatMap(({ fieldName: name }) => (name ? { name } : [])),
+  );
+  const shown = mappings.filter(
+    ({ columnName }, at) =>
+      showsAll || failing.has(columnName) || fieldReadBy(spec?.mappings?.[at]?.expression ?? "", badFields),
+  );
   const checks = request.checks ?? job.checks ?? [];
   const change = (changes: Schemas["ReplayRequest"]): void => onChange({ ...request, ...changes });
   const needsForce = preview.error instanceof TallyhouseError && /\bforce\b/.test(preview.error.message);
@@ -39,7 +48,7 @@ export function ReplayForm({ job, request, onChange, preview }: ReplayProps & { 
       {shown.length > 0 && (
         <MappingTable
           mappings={shown}
-          fields={replaceBy("name", loadingSpec(preview.data?.resolvedSpec)?.source.inputSchema, request.inputSchema)}
+          fields={fields}
           rejects={preview.data?.rejects}
           isBlamed={({ columnName }) =>
             blames(preview.error, `mappings[${request.mappings?.findIndex((m) => m.columnName === columnName)}]`)

@@ -15,9 +15,8 @@ import { Loaded } from "../ui/loaded";
 import { PageHeader } from "../ui/page-header";
 import { useAddress } from "../ui/use-address";
 import { Corrections } from "./corrections";
-import { describeSelection } from "./dismiss";
 import { ReplayForm } from "./replay-form";
-import type { Selection } from "./requests";
+import { describeSelection, type Selection } from "./selection";
 
 type Request = Schemas["ReplayRequest"];
 

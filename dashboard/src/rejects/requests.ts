@@ -5,9 +5,6 @@ import { useJobPart } from "../jobs/requests";
 import { POLL } from "../session/requests";
 import { useRefusal } from "../session/session";
 
-/** The rejects of one cause, or all of them. */
-export type Selection = Pick<Schemas["RejectSelection"], "code" | "columnName">;
-
 /** Reading rejects scans their files, so a running job's are not read every second. */
 function useRejectOptions(job: Job): { every: number; enabled: boolean } {
   return { every: POLL.calm, enabled: useRefusal(["ReadRejects"]) === undefined && readsRecords(job) };

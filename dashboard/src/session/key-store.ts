@@ -12,7 +12,7 @@ const readKey = (): string | null => sessionStorage.getItem(STORED_AS);
 const tell = (message: Message): void => otherTabs.postMessage(message);
 
 export function setKey(key: string | null): void {
-  if (key === null) sessionStorage.removeItem(STORED_AS);
+  if (key === null) sessionStorage.clear();
   else sessionStorage.setItem(STORED_AS, key);
   changes.dispatchEvent(new Event("change"));
 }

@@ -1,8 +1,6 @@
-import { applyEdits, format } from "jsonc-parser";
-import { stringifyJson } from "tallyhouse/client/client";
+import { stringify } from "lossless-json";
 
-/** Indented JSON, with long numbers exact. */
-export function prettyJson(value: unknown): string {
-  const text = stringifyJson(value);
-  return applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2 }));
+/** A request as indented JSON, with long numbers exact. */
+export function prettyJson(request: unknown): string {
+  return stringify(request, undefined, 2)!;
 }

@@ -17,8 +17,8 @@ import type { PreviewState } from "./use-preview";
 
 const REJECTS_SHOWN = 3;
 
-/** These say what the rejects themselves show. */
-const REJECT_LOGS = ["CannotParseExternalData", "CannotProcessRow"];
+/** These say what the form and the rejects already show. */
+const EVIDENT = ["SpecInferred", "CannotParseExternalData", "CannotProcessRow"];
 
 export function PreviewView({ preview, showsRecords }: { preview: PreviewState; showsRecords?: boolean }): ReactNode {
   const { data, error, isStale, refresh } = preview;
@@ -43,9 +43,10 @@ function Outcome({ preview, showsRecords }: { preview: Schemas["Preview"]; shows
   const { totals, filteredBy, records = [], columns = [], rows, logs = [] } = preview;
   return (
     <>
-      <Tally totals={totals} filteredBy={filteredBy} acceptedAs="Would load" readRemark="at most 1,000" />
+      <Tally totals={totals} filteredBy={filteredBy} acceptedAs="Would load" readRemark="of the first 1,000" />
+      {totals.numRowsRead === 0 && <Notice tone="info">There are no records to preview yet.</Notice>}
       {logs
-        .filter(({ code }) => !REJECT_LOGS.includes(code))
+        .filter(({ code }) => !EVIDENT.includes(code))
         .map(({ healthStatus, message }, at) => (
           <Notice key={at} tone={healthStatus === "ok" ? "info" : healthStatus}>
             {message}
@@ -60,13 +61,15 @@ function Outcome({ preview, showsRecords }: { preview: Schemas["Preview"]; shows
           </ol>
         </Panel>
       )}
-      <Panel title="Rows">
-        <Grid
-          columns={columns.map((column) => ({ name: column.name, type: toValueType(column) }))}
-          rows={rows.map((row) => columns.map(({ name }) => row[name]))}
-          pageSize={8}
-        />
-      </Panel>
+      {rows.length > 0 && (
+        <Panel title="Rows">
+          <Grid
+            columns={columns.map((column) => ({ name: column.name, type: toValueType(column) }))}
+            rows={rows.map((row) => columns.map(({ name }) => row[name]))}
+            pageSize={5}
+          />
+        </Panel>
+      )}
       {preview.rejects.length > 0 && <WouldBeRejects preview={preview} />}
     </>
   );

@@ -57,7 +57,10 @@ export function RestoreRows({ tableName, interval: removed, onClose }: Props & {
   const write = useStartJob(() => ({ type: "restore_data", target: { type: "table", tableName }, interval }));
   return (
     <Dialog title={`Restore rows of ${tableName}?`} confirm="Restore" write={write} onClose={onClose}>
-      <p>This brings back rows that were deleted in the last 30 days, unless that was for good.</p>
+      <p>
+        This brings back rows that were deleted, dropped or undone in the last 30 days, by any job, unless that was for
+        good.
+      </p>
       {intervalFields}
     </Dialog>
   );

@@ -6,7 +6,10 @@ import { usePages } from "./pager";
 /** A value may be megabytes long. */
 const SHOWN_CHARACTERS = 2000;
 
-export interface GridProps {
+/** A table may have 2,000 columns. */
+const SHOWN_CELLS = 5000;
+
+interface GridProps {
   columns: { name: string; type?: string }[];
   rows: unknown[][];
   pageSize?: number;
@@ -16,7 +19,7 @@ const isNumber = (value: unknown): boolean => typeof value === "number" || isLon
 
 /** Rows of values, each shown as text. */
 export function Grid({ columns, rows, pageSize = 50 }: GridProps): ReactNode {
-  const [shown, pager] = usePages(rows, pageSize);
+  const [shown, pager] = usePages(rows, Math.min(pageSize, Math.ceil(SHOWN_CELLS / columns.length)));
   const alignments = columns.map((_, at) => (rows.some((row) => isNumber(row[at])) ? "number" : undefined));
   return (
     <>

@@ -22,11 +22,13 @@ export function PageHeader({ title, back, badge, summary, children }: PageHeader
             {back.label}
           </Link>
         )}
-        <div className="row">
-          <h1>{title}</h1>
+        <div className="row tight">
+          <h1 className="clipped" title={title}>
+            {title}
+          </h1>
           {badge}
         </div>
-        {summary && <p className="muted">{summary}</p>}
+        {summary && <p className="muted clamped">{summary}</p>}
       </div>
       <div className="row">{children}</div>
     </header>

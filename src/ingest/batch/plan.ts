@@ -159,7 +159,7 @@ async function sampleInputs(
   return format?.sample(alike, knownNames(spec, table), { engine, scratchPath: () => storage.scratchPath() });
 }
 
-async function markLoaded(
+export async function markLoaded(
   { storage }: Stores,
   table: TableRef,
   inputs: PinnedInput[],

@@ -1,5 +1,6 @@
 import { checkExpression } from "../../sql/compile.js";
 import { perRecord } from "../../sql/measures.js";
+import { Problems } from "./problems.js";
 import type { LoadSpec } from "./recipe.js";
 
 /** The fields that the spec's own expressions read. */
@@ -8,8 +9,11 @@ export function namesRead({
   filterExpression,
 }: Pick<LoadSpec, "mappings" | "filterExpression">): string[] {
   const names = new Set<string>();
-  for (const text of [...mappings.map(perRecord), ...(filterExpression === undefined ? [] : [filterExpression])]) {
+  const problems = new Problems();
+  const read = (text: string): unknown =>
     checkExpression(text, { names: [], resolve: (name) => (names.add(name), { sql: "NULL", type: "unknown" }) });
-  }
+  mappings.forEach((mapping, index) => problems.at(`mappings[${index}].expression`, () => read(perRecord(mapping))));
+  if (filterExpression !== undefined) problems.at("filterExpression", () => read(filterExpression));
+  problems.throwIfAny();
   return [...names];
 }
