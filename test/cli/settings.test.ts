@@ -20,6 +20,7 @@ test.each([
   ["TALLYHOUSE_STORAGE", "s3://"],
   ["TALLYHOUSE_LOCAL_ROOTS", "no-such-folder"],
   ["TALLYHOUSE_LOG_LEVEL", "loud"],
+  ["TALLYHOUSE_RETENTION_DAYS", "0"],
   ["REDIS_URL", "localhost:6379"],
 ])("%s=%s is refused by name", (name, value) => {
   expect(() => readSettings({ [name]: value })).toThrow(name);
