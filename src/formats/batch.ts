@@ -63,6 +63,12 @@ export interface RecordBatch {
   /** Turns what it can of `decoded`'s doubts into values and flaws. The pipeline calls it first. */
   settle?(engine: Engine): Promise<void>;
 
+  /**
+   * For a batch that reads its values only when they are selected. After a query has failed, it gives up the records
+   * that cannot be read, reports the fault in their part, and gives true if the query is worth running again.
+   */
+  mend?(): Promise<boolean>;
+
   /** Lends `use` exactly these records, which are in order. `scratchPath` gives a file name for the hand-over. */
   select<T>(
     records: Int32Array,

@@ -1,4 +1,5 @@
-import type { ByteReader } from "./format.js";
+import { FileError } from "../contract/errors.js";
+import type { ByteReader, Input } from "./format.js";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -9,6 +10,29 @@ export async function* chunksOf(reader: ByteReader): AsyncGenerator<Buffer> {
     if (count === 0) return;
     yield chunk.subarray(0, count);
   }
+}
+
+/** The stored bytes of a range. Each chunk is valid until the next is asked for. */
+export async function* chunksInRange(input: Input, start: number, end: number): AsyncGenerator<Buffer> {
+  const reader = input.open(start);
+  const chunk = Buffer.allocUnsafe(Math.min(end - start, 8 * CHUNK_BYTES));
+  try {
+    for (let left = end - start; left > 0;) {
+      const count = await reader.read(chunk.subarray(0, left));
+      if (count === 0) throw new FileError("The file is shorter than it was when the job began.");
+      left -= count;
+      yield chunk.subarray(0, count);
+    }
+  } finally {
+    await reader.close();
+  }
+}
+
+export async function readRange(input: Input, start: number, end: number): Promise<Buffer> {
+  const bytes = Buffer.allocUnsafe(end - start);
+  let filled = 0;
+  for await (const chunk of chunksInRange(input, start, end)) filled += chunk.copy(bytes, filled);
+  return bytes;
 }
 
 /** Closing it also closes `source`, from which the chunks are made. */

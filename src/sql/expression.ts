@@ -16,7 +16,7 @@ export interface Expression {
 export interface Failure {
   /** SQL that is true where this step was evaluated, was given a value, and could not convert it. */
   when: string;
-  code: "InvalidValue" | "OutOfRange" | "ExpressionFailed";
+  code: "InvalidValue" | "OutOfRange" | "ExpressionFailed" | "InvalidEncoding";
   /** SQL for the offending value, as text. */
   value: string;
   /** A sentence in which `{value}` stands for that value: "Cannot read {value} as a whole number." */

@@ -112,6 +112,7 @@ export class Pipeline {
           this.#bad += judgement.bad.length;
           return { ...result, tallies: await talliesOf(batch, judgement), end: judgement.end, stop: judgement.stop };
         } catch (error) {
+          if (!this.signal?.aborted && (await batch.mend?.())) continue;
           if (this.#guarded || !VALUE_ERROR.test((error as Error).message)) throw error;
           this.#guarded = true;
         }
