@@ -23,6 +23,7 @@ export class FieldSet {
   readonly seen = new Set<string>();
   readonly ignored = new Set<string>();
   #wanted: number;
+  #names: Set<string>;
   #unread: Set<string>;
 
   /** `unread` names fields that are left out on purpose. Without `admission`, any other is ignored, and noted. */
@@ -33,12 +34,17 @@ export class FieldSet {
   ) {
     this.fields = [...wanted];
     this.#wanted = wanted.length;
+    this.#names = new Set(wanted.map(({ name }) => name));
     this.#unread = new Set(unread);
   }
 
   /** The fields that were admitted. */
   get late(): Field[] {
     return this.fields.slice(this.#wanted);
+  }
+
+  wants(name: string): boolean {
+    return this.#names.has(name);
   }
 
   /** Whether a field that is not wanted may be admitted once a sound record has it. If not, it is noted as ignored. */

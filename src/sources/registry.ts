@@ -23,25 +23,22 @@ export function registryNamed(context: SourceContext, name: string, target: stri
 }
 
 export function schemaFinder(context: SourceContext): SchemaFinder {
-  return async (connectionName, id, form) => {
+  return async (connectionName, id) => {
     const registry = await registryNamed(context, connectionName, "source.formatSettings");
-    const query = form === "serialized" ? ["format=serialized"] : [];
-    const get = (path: string, ...more: string[]): Promise<Answer | undefined> =>
-      ask(registry, [path, [...query, ...more].join("&")].filter(Boolean).join("?"), isAnswer);
-
     const references: RegisteredSchema["references"] = [];
     const asked = new Set<string>();
     async function follow(answer: Answer | undefined): Promise<boolean> {
       for (const { name, subject, version } of answer?.references ?? []) {
         const path = `subjects/${encodeURIComponent(subject)}/versions/${Number(version)}`;
         if (asked.has(path)) continue;
-        const referred = asked.add(path).size > MOST_REFERENCES ? undefined : await get(path, "deleted=true");
+        const referred =
+          asked.add(path).size > MOST_REFERENCES ? undefined : await ask(registry, `${path}?deleted=true`, isAnswer);
         if (!(await follow(referred))) return false;
         references.push({ name, text: referred!.schema });
       }
       return answer !== undefined;
     }
-    const answer = await get(`schemas/ids/${id}`);
+    const answer = await ask(registry, `schemas/ids/${id}`, isAnswer);
     return (await follow(answer))
       ? { type: answer!.schemaType ?? "AVRO", text: answer!.schema, references }
       : undefined;

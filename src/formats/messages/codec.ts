@@ -1,4 +1,5 @@
 import type { Flaw } from "../batch.js";
+import type { FieldSet } from "../field-set.js";
 import type { Layout } from "../text/layout.js";
 
 /** Turns a message's value, or its key, into text for the text decoder. */
@@ -7,8 +8,8 @@ export interface Codec {
   layout: Layout;
   /** Fetches the schemas that these need. Throws `Outage` unless the registry gives a clear answer on each. */
   learn?(payloads: Uint8Array[]): Promise<void>;
-  /** UTF-8, or what is wrong with the payload. */
-  decode(payload: Uint8Array): Uint8Array | Flaw;
+  /** UTF-8, or what is wrong with the payload. `fields` says what the job calls the fields that it knows of. */
+  decode(payload: Uint8Array, fields?: FieldSet): Uint8Array | Flaw;
 }
 
 /** A schema as a registry holds it, with those that it refers to, each after those that it needs itself. */
@@ -19,11 +20,7 @@ export interface RegisteredSchema {
 }
 
 /** Asks a registry, by its connection's name. Undefined means that the registry says there is no such schema. */
-export type SchemaFinder = (
-  connectionName: string,
-  id: number,
-  form: "text" | "serialized",
-) => Promise<RegisteredSchema | undefined>;
+export type SchemaFinder = (connectionName: string, id: number) => Promise<RegisteredSchema | undefined>;
 
 export function isFlaw<T extends object>(result: T | Flaw): result is Flaw {
   return "code" in result;

@@ -9,6 +9,7 @@ const text: CodecMaker = async (layout) => ({ layout, decode: (payload) => toUtf
 const CODECS: Partial<Record<NonNullable<FormatSettings["format"]>, CodecMaker>> = {
   "nd-json": text,
   csv: text,
+  protobuf: async (...given) => (await import("../protobuf/codec.js")).protobufCodec(...given),
 };
 
 export const PAYLOAD_FORMAT_NAMES = Object.keys(CODECS);

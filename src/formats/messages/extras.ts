@@ -22,13 +22,12 @@ export function extrasReader(
   fields: FieldSet,
   lenient: boolean,
 ): ExtrasReader {
-  const timeOf = fields.fields.some(({ name }) => name === MESSAGE_TIME) ? timeReader() : () => NONE;
+  const timeOf = fields.wants(MESSAGE_TIME) ? timeReader() : () => NONE;
   if (settings.format !== "kafka") return timeOf;
 
   const { keyColumnName = "kafka.key", timestampColumnName = "kafka.timestamp" } = settings;
   const { headerLabelPrefix = "kafka.header.", headerFormat } = settings;
-  const named = new Set(fields.fields.map(({ name }) => name));
-  const isRead = (name: string): boolean => named.has(name) || fields.considers(name);
+  const isRead = (name: string): boolean => fields.wants(name) || fields.considers(name);
   return (message) => {
     const { key, headers = [], timestamp } = message;
     const extras: Extra[] = [...timeOf(message)];

@@ -40,7 +40,7 @@ export class MessageReader {
 
   /** Adds one record for a message that is no tombstone. */
   add(framed: FramedRecords, message: Message): void {
-    const text = this.value.decode(message.value!);
+    const text = this.value.decode(message.value!, framed.batch.fieldSet);
     if (!(text instanceof Uint8Array)) return framed.addFlawed(text);
     const extras = this.#extrasOf(framed.batch.fieldSet)(message);
     if (Array.isArray(extras)) framed.add(text, this.value.layout, extras);
@@ -49,7 +49,7 @@ export class MessageReader {
 
   /** What a reject keeps of a message. */
   content(message: Message, fields: FieldSet): Pick<Origin, "raw" | "layout" | "envelope"> {
-    const text = isBinary(valueSettings(this.settings)) ? this.value.decode(message.value!) : undefined;
+    const text = isBinary(valueSettings(this.settings)) ? this.value.decode(message.value!, fields) : undefined;
     const extras = this.settings.format === "kafka" ? this.#extrasOf(fields)(message) : undefined;
     const envelope = packEnvelope({
       ...message,

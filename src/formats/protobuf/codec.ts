@@ -1,0 +1,85 @@
+import { createFileRegistry, fromBinary, type DescField, type DescMessage } from "@bufbuild/protobuf";
+import { reflect } from "@bufbuild/protobuf/reflect";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { badArgument } from "../../contract/errors.js";
+import type { Schemas } from "../../contract/schemas.js";
+import { didYouMean } from "../../contract/suggestions.js";
+import type { Flaw } from "../batch.js";
+import type { FieldSet } from "../field-set.js";
+import type { FormatSettings } from "../format.js";
+import type { Codec, SchemaFinder } from "../messages/codec.js";
+import { AS_JSON, registryCodec, type Decoder } from "../messages/registered.js";
+import { messageJson } from "./json.js";
+
+export function protobufCodec({ parseSchemaProvider: provider }: FormatSettings, findSchema: SchemaFinder): Codec {
+  if (provider?.type === "inline-protobuf") {
+    const type = inlineType(provider);
+    return { layout: AS_JSON, decode: (payload, fields) => attempt(() => decode(type, payload, fields)) };
+  }
+  if (provider?.type !== "connection")
+    throw badArgument({ message: 'Protobuf needs one of type "connection" or "inline-protobuf".' });
+  return registryCodec(
+    (id) => findSchema(provider.connectionName, id),
+    "PROTOBUF",
+    async (schema) => indexedDecoder((await import("./source-text.js")).messagesOfText(schema)),
+  );
+}
+
+function inlineType({ descriptor, protoMessageType }: Schemas["InlineProtobufSchemaProvider"]): DescMessage {
+  let types: DescMessage[];
+  try {
+    const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, Buffer.from(descriptor, "base64")));
+    types = [...registry].filter((type) => type.kind === "message");
+  } catch (error) {
+    const advice = "Make it with protoc --include_imports --descriptor_set_out.";
+    throw badArgument({
+      message: `The descriptor is not a whole FileDescriptorSet in base64 (${(error as Error).message}). ${advice}`,
+    });
+  }
+  const exact = types.filter(({ typeName }) => typeName === protoMessageType);
+  const [type, other] = exact.length > 0 ? exact : types.filter(({ name }) => name === protoMessageType);
+  if (type && !other) return type;
+  const hint = other
+    ? ` Give its full name, such as "${type!.typeName}".`
+    : didYouMean(
+        protoMessageType,
+        types.map(({ typeName }) => typeName),
+      );
+  throw badArgument({
+    message: `The descriptor has ${other ? "more than one" : "no"} message type "${protoMessageType}".${hint}`,
+  });
+}
+
+/** In Confluent's framing a list of indexes says which message of the schema follows. The empty list means the first. */
+function indexedDecoder(messages: DescMessage[]): Decoder {
+  return (payload, fields) =>
+    attempt(() => {
+      const reader = new BinaryReader(payload);
+      let depth = reader.sint32();
+      let type = depth < 0 ? undefined : messages[depth === 0 ? 0 : reader.sint32()];
+      while (type && --depth > 0) type = type.nestedMessages[reader.sint32()];
+      if (!type) throw new Error("its indexes name no message of the schema");
+      return decode(type, payload.subarray(reader.pos), fields);
+    });
+}
+
+function decode(type: DescMessage, payload: Uint8Array, fields: FieldSet | undefined): Uint8Array {
+  // Druid calls user_id by its JSON name, userId, so a spec that does so too is understood.
+  const nameOf = ({ name, jsonName }: DescField): string =>
+    jsonName !== name && fields?.wants(jsonName) && !fields.wants(name) ? jsonName : name;
+  const message = fromBinary(type, payload, { readUnknownFields: false });
+  return Buffer.from(messageJson(reflect(type, message, false), nameOf));
+}
+
+function attempt(decoding: () => Uint8Array): Uint8Array | Flaw {
+  try {
+    return decoding();
+  } catch (error) {
+    return {
+      code: "MalformedRecord",
+      message: "It is not a Protobuf message of its schema: {value}.",
+      value: (error as Error).message,
+    };
+  }
+}
