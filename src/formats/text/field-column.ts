@@ -7,6 +7,7 @@ import { isAmong, unescapeCell } from "../csv/tokenizer.js";
 import type { WantedField } from "../field-set.js";
 import { QUOTE, unescapeString } from "../json/syntax.js";
 import { plainBoolean, plainDouble, plainLong, plainTimestamp, POWERS_OF_TEN } from "./shortcuts.js";
+import { tokensToRetype } from "./stored-types.js";
 import {
   CELL,
   DIGITS_AT,
@@ -29,6 +30,8 @@ const STRAY_POINT = 'Cannot read {value} as a number, since the decimal separato
 /** How a file spells values. */
 export interface Spelling extends NumberMarks {
   listDelimiter?: string;
+  /** Where the record is JSON that stands for one of a typed format: the type that each field had there. */
+  types?: [name: string, type: ValueType][];
 }
 
 /** What a column needs of its batch. */
@@ -48,19 +51,24 @@ export interface ColumnHost {
 export class FieldColumn {
   readonly vector: Vector;
   doubts: TextVector | undefined;
+  /** Tokens that are set aside to be read as the type that their format stored, by that type. */
+  readonly retyped = new Map<ValueType, TextVector>();
   /** For a string column, how many tokens there were of each kind. */
   readonly kinds = new Int32Array(KIND_MASK + 1);
 
   readonly type: ValueType;
+  #name: string;
   #nulls: Buffer[];
+  #stored: { types?: Spelling["types"]; type?: ValueType; tokens?: "all" | "unusual" } = {};
 
   constructor(
     readonly host: ColumnHost,
     readonly field: number,
-    { type, nullValues = [] }: WantedField,
+    { name, type, nullValues = [] }: WantedField,
     filled: number,
   ) {
     this.type = type;
+    this.#name = name;
     this.#nulls = nullValues.map((text) => Buffer.from(text));
     const { memory, capacity } = host;
     this.vector =
@@ -73,11 +81,27 @@ export class FieldColumn {
   /** Appends rows `from` to `to`, whose tokens start at `token`. */
   append(token: number, from: number, to: number): void {
     this.doubts?.setNulls(from, to);
+    for (const tokens of this.retyped.values()) tokens.setNulls(from, to);
+    const { types } = this.host.spelling;
+    if (types !== this.#stored.types) this.#findStoredType(types);
     if (this.#nulls.length > 0) this.#blankNulls(token, token + (to - from) * 2);
     const { vector } = this;
-    if (vector instanceof NumberVector) this.#appendNumbers(vector, token, from, to);
+    if (this.#stored.tokens === "all") this.#doubtAll(token, from, to);
+    else if (vector instanceof NumberVector) this.#appendNumbers(vector, token, from, to);
     else if (this.type === "string") this.#appendStrings(vector, token, from, to);
     else this.#appendOthers(vector, token, from, to);
+  }
+
+  #findStoredType(types: Spelling["types"]): void {
+    const type = types?.find(([name]) => name === this.#name)?.[1];
+    this.#stored = { types, type, tokens: type && tokensToRetype(type, this.type) };
+  }
+
+  #doubtAll(token: number, from: number, to: number): void {
+    const { tokens } = this.host;
+    this.vector.setNulls(from, to);
+    for (let row = from; row < to; row++, token += 2)
+      if (tokens[token + 1]! >> KIND_BITS > 0) this.#doubt(row, to, tokens[token]!, tokens[token + 1]!);
   }
 
   /** In a string field, quotes say that a cell is text. */
@@ -168,9 +192,8 @@ export class FieldColumn {
   }
 
   #doubt(row: number, filled: number, start: number, shape: number): void {
-    const { memory, capacity, doubtful, spelling } = this.host;
-    if (!this.doubts) (this.doubts = new TextVector("string", memory, capacity)).setNulls(0, filled);
-    const { doubts } = this;
+    const { doubtful, spelling } = this.host;
+    const doubts = this.#setAside(filled);
     const id = (doubts.ids[row] = this.#addText(doubts, row, start, shape));
     doubtful[row] = 1;
     const kind = shape & KIND_MASK;
@@ -178,6 +201,16 @@ export class FieldColumn {
     if ((kind === CELL || kind === ESCAPED_CELL) && isRespelt) {
       doubts.setText(row, this.#respell(row, doubts.dictionary.text(id)));
     }
+  }
+
+  #setAside(filled: number): TextVector {
+    const type = this.#stored.tokens && this.#stored.type;
+    let vector = type ? this.retyped.get(type) : this.doubts;
+    if (vector) return vector;
+    (vector = new TextVector("string", this.host.memory, this.host.capacity)).setNulls(0, filled);
+    if (type) this.retyped.set(type, vector);
+    else this.doubts = vector;
+    return vector;
   }
 
   /** A cell in the spelling that `convert` reads. */

@@ -55,7 +55,7 @@ export class FramedRecords {
 
   #use(layout: Layout): void {
     const { batch } = this;
-    const spellings = ["decimalSeparator", "thousandsSeparator", "listDelimiter"] as const;
+    const spellings = ["decimalSeparator", "thousandsSeparator", "listDelimiter", "types"] as const;
     if (spellings.some((key) => layout[key] !== batch.spelling[key])) batch.endBlock();
     batch.spelling = this.#layout = layout;
     this.#tokenizer = this.#tokenizers.get(layout) ?? syntaxOf(layout).tokenizer(layout, batch);

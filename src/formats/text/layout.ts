@@ -2,6 +2,7 @@ import { FileError } from "../../contract/errors.js";
 import type { Bytes, Memory } from "../../engine/columns/memory.js";
 import type { FormatSettings } from "../format.js";
 import { recognize, SIGNATURE_BYTES } from "../signatures.js";
+import type { Spelling } from "./field-column.js";
 import type { TextBatch } from "./text-batch.js";
 import type { Tokenizer } from "./tokens.js";
 
@@ -16,7 +17,7 @@ export interface Head extends Bytes {
 }
 
 /** How to read the records of one input, with every guess made. A reject keeps it, so that it can be read again. */
-export interface Layout extends FormatSettings {
+export interface Layout extends FormatSettings, Pick<Spelling, "types"> {
   lineEnd?: "\n" | "\r";
 }
 

@@ -4,11 +4,12 @@ import { NumberVector } from "../../engine/columns/vectors.js";
 import { writeParquet, type NamedVector } from "../../engine/parquet/writer.js";
 import { parquetScan } from "../../engine/quoting.js";
 import { engineType, fromStored } from "../../engine/types.js";
-import { plain, type Expression } from "../../sql/expression.js";
+import { derive, type Expression } from "../../sql/expression.js";
 import type { Relation } from "../batch.js";
 import type { WantedField } from "../field-set.js";
 import { convertDoubt } from "./doubts.js";
 import type { FieldColumn } from "./field-column.js";
+import { convertStored } from "./stored-types.js";
 
 export interface StagedField {
   field: WantedField;
@@ -34,17 +35,19 @@ export async function withStaged<T>(
   const values = new Map<number, Expression>();
   for (const { field, column } of staged) {
     const { type } = field;
-    const [plainName, doubtName] = [`plain${column.field}`, `doubt${column.field}`];
+    const plainName = `plain${column.field}`;
     const decodable = type === "string" || type === "json" || column.vector instanceof NumberVector;
     if (decodable) columns.push({ name: plainName, vector: column.vector });
     const decoded = decodable ? fromStored(plainName, type) : `NULL::${engineType(type)}`;
 
-    const { doubts } = column;
-    if (doubts && records.some((record) => !doubts.isNull(record))) {
-      columns.push({ name: doubtName, vector: doubts });
-      const judged = convertDoubt(doubtName, field);
-      values.set(column.field, { ...judged, sql: `COALESCE(${decoded}, ${judged.sql})` });
-    } else values.set(column.field, plain(decoded, type));
+    const judged = [[undefined, column.doubts] as const, ...column.retyped].flatMap(([stored, vector], index) => {
+      if (!vector || records.every((record) => vector.isNull(record))) return [];
+      const name = `doubt${column.field}_${index}`;
+      columns.push({ name, vector });
+      return stored ? convertStored(name, stored, field) : [convertDoubt(name, field)];
+    });
+    const ways = [decoded, ...judged.map(({ sql }) => sql)];
+    values.set(column.field, derive(judged.length > 0 ? `COALESCE(${ways.join(", ")})` : decoded, type, judged));
   }
   try {
     await writeParquet(path, columns, records, { compressed: false });

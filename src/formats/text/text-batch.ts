@@ -78,7 +78,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   }
 
   get decoded(): DecodedColumns {
-    const doubted = this.columns.flatMap(({ doubts, field }) => (doubts ? [field] : []));
+    const doubted = this.columns.flatMap(({ doubts, retyped, field }) => (doubts || retyped.size > 0 ? [field] : []));
     return { vectors: this.columns.map(({ vector }) => vector), doubtful: this.doubtful, doubted };
   }
 
