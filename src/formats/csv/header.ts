@@ -9,6 +9,7 @@ type Kind = "empty" | "number" | "time" | "boolean" | "text";
 const NUMBER = /^[-+]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?$/i;
 const DATE_OR_CLOCK = /^\d{1,4}[-/:]\d\d?([-/:]\d|$)/;
 const YEAR = /^(19|20)\d\d$/;
+const ADDRESS = /\w@\w+\.|:\/\//;
 const COMMENT = /^(#|\/\/)/;
 
 const MOST_TITLE_ROWS = 20;
@@ -43,24 +44,33 @@ export function reachOf({ cells }: HeadRow): number {
 
 /**
  * What a row is, going by the columns below it that hold numbers, times or booleans. `unknown` means that they hold only
- * text, and `doubtful` that it fits some of those columns and not others.
+ * text, and `doubtful` that there are signs of both.
  */
 export function judgeRow(row: HeadRow, below: HeadRow[]): "header" | "record" | "doubtful" | "unknown" {
   const compared = below.slice(0, COMPARED_ROWS);
-  let [fits, misfits] = [0, 0];
+  let [fits, misfits, gaps] = [0, 0, 0];
   row.cells.forEach((cell, index) => {
     const kinds = compared.map(({ cells }) => kindOf(cells[index] ?? "")).filter((kind) => kind !== "empty");
     const own = kindOf(cell);
     const usual = below.length === 0 ? own : (kinds.find(isValue) ?? "empty");
     // One number among words does not make a column of numbers.
-    if (!isValue(usual) || own === "empty" || kinds.filter((kind) => kind === usual).length * 2 < kinds.length) return;
-    if (own === usual) fits++;
+    if (!isValue(usual) || kinds.filter((kind) => kind === usual).length * 2 < kinds.length) return;
+    if (own === "empty") gaps++;
+    else if (own === usual) fits++;
     else misfits++;
   });
-  if (fits === 0) return misfits > 0 ? "header" : "unknown";
+  if (fits + misfits === 0) return gaps > 0 || resembles(row, below) ? "doubtful" : "unknown";
+  if (fits === 0) return "header";
   if (namesYears(row) && !compared.some(namesYears)) return "header";
   if (misfits === 0) return "record";
   return "doubtful";
+}
+
+/** Among words, all that can give a record away is an address, or a word that comes again in its column. */
+function resembles({ cells }: HeadRow, below: HeadRow[]): boolean {
+  return cells.some(
+    (cell, index) => ADDRESS.test(cell) || (cell !== "" && below.some((row) => row.cells[index] === cell)),
+  );
 }
 
 /** As in `country,2023,2024`: its only numbers are years, in order. */
@@ -98,7 +108,7 @@ function isHeaderBelowTitle(rows: HeadRow[], index: number, sizes: number[]): bo
   if (verdict !== "unknown") return verdict === "header";
   // Among rows of words, the title has to stand out by itself: `name` above `Smith, Ann` is a header.
   if (row.line > above.next.line) return true;
-  const isPhrase = above.cells.length === 0 || /\s/.test(above.cells[0]!);
+  const isPhrase = above.cells.length === 0 || /\s|^```/.test(above.cells[0]!);
   return sizes.slice(0, index).every((size) => size <= 1) && (isPhrase || sizes[index]! > 2);
 }
 

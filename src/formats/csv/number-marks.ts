@@ -26,9 +26,8 @@ export function guessNumberMarks(
   rows: Iterable<HeadRow>,
 ): { marks: NumberMarks; doubt?: string } {
   const { delimiter = ",", decimalSeparator, thousandsSeparator } = layout;
-  const implied = thousandsSeparator === "." ? "," : thousandsSeparator === "," ? "." : undefined;
-  const stated = decimalSeparator ?? implied;
-  if (stated && thousandsSeparator !== undefined) return { marks: { decimalSeparator: stated } };
+  const stated = decimalSeparator ?? (thousandsSeparator === "," ? "." : undefined);
+  if (stated && thousandsSeparator !== undefined) return { marks: {} };
   const glance = head.bytes.toString("latin1", head.start, Math.min(head.length, GLANCE_BYTES));
   if (stated !== "," && !GROUPED.test(glance) && !(MARKED[delimiter] ?? MARKED_ELSEWHERE).test(glance)) {
     return { marks: {} };
@@ -40,7 +39,8 @@ export function guessNumberMarks(
   if (!stated && points + commas === 0 && delimiter === ";" && isUnsure) {
     // With a decimal comma and no thousands separator, a point is never read. With a decimal point, a comma is not.
     const hasCommas = columns.some(({ either }) => either.some((cell) => cell.includes(",")));
-    if (!hasCommas) return { marks: { decimalSeparator: ",", thousandsSeparator: "" }, doubt: UNSURE_POINT };
+    if (!hasCommas)
+      return { marks: { decimalSeparator: ",", thousandsSeparator: thousandsSeparator ?? "" }, doubt: UNSURE_POINT };
   }
 
   const decimal = stated ?? (commas > points ? "," : ".");

@@ -19,7 +19,7 @@ export function remarksOn(head: Head, structure: Structure, stated: FormatSettin
   }
   if (doubtful) {
     remarks.push(
-      `Line ${header!.line} was read as the header, though some of its names look like values. If it is a record, set formatSettings.hasHeader to false.`,
+      `Line ${header!.line} was read as the header, though it may not be one. If it is a record, set formatSettings.hasHeader to false; if a title, set formatSettings.skipHeaderRows.`,
     );
   }
   if (!header && records.length > 0 && !stated.columns && stated.hasHeader === undefined) {

@@ -13,7 +13,7 @@ export interface Structure {
   layout: Layout;
   title: HeadRow[];
   header?: HeadRow;
-  /** The header might be a record. */
+  /** The header might be a record or a title. */
   doubtful: boolean;
   records: HeadRow[];
   /** How many fields a record has, and how many empty cells follow them. */
@@ -56,7 +56,19 @@ function readStructure(rows: HeadRow[], layout: Layout): Structure {
   const verdict = hasHeader !== undefined || columns || !first ? undefined : judgeRow(first, rest);
   const headed = hasHeader ?? (columns ? first !== undefined && repeats(first, columns) : verdict !== "record");
   const [header, records] = headed ? [first, rest] : [undefined, rows.slice(title.length)];
-  return { layout, title, header, doubtful: verdict === "doubtful", records, ...measure(header, records, layout) };
+  return {
+    layout,
+    title,
+    header,
+    doubtful: verdict === "doubtful" || (verdict === "unknown" && isSparse(first!, rest)),
+    records,
+    ...measure(header, records, layout),
+  };
+}
+
+/** It names no more than half of the columns that the next row fills, as a title above a header of words would. */
+function isSparse({ cells }: HeadRow, [next]: HeadRow[]): boolean {
+  return next !== undefined && next.cells.length === cells.length && cells.filter(Boolean).length * 2 <= reachOf(next);
 }
 
 /** Where the names are stated, only a header that repeats them shows that what is above it is no record. */
@@ -69,7 +81,7 @@ function repeats({ cells }: HeadRow, columns: string[]): boolean {
   return columns.every((name, index) => looseName(name) === looseName(cells[index] ?? ""));
 }
 
-/** A last column that has neither a name nor values is only a delimiter at the end of each line. */
+/** A last column that has neither a name nor values is only a delimiter at the end of each line. Only names can show that. */
 function measure(
   header: HeadRow | undefined,
   records: HeadRow[],
@@ -78,21 +90,31 @@ function measure(
   const usual = commonest(records.map(({ cells }) => cells.length).filter(Boolean)) ?? 0;
   const reaches = records.filter(({ cells }) => cells.length === usual).map(reachOf);
   const room = header?.cells.length ?? usual;
-  const used = Math.max(header ? reachOf(header) : 0, Math.min(room, Math.max(0, ...reaches)));
+  const used = header
+    ? Math.max(reachOf(header), Math.min(room, Math.max(0, ...reaches)))
+    : Math.max(0, room - (trailingDelimiters ?? 0));
   const width = columns?.length ?? (trailingDelimiters === 0 ? room : used);
   const isHabit = usual > width && reaches.filter((reach) => reach <= width).length * 2 > records.length;
   return { width, trailingDelimiters: trailingDelimiters ?? (isHabit ? usual - width : 0) };
 }
 
-/** Most important first: the share of records that fit, the share of cells that are values, and the number of fields. */
-function merits({ header, records, width }: Structure): number[] {
+/**
+ * Most important first: the share of records that fit, the share of cells that are values, and the number of fields.
+ * Where all those are even, a comma is the likeliest to be part of the text.
+ */
+function merits({ layout, header, records, width }: Structure): number[] {
   const model = header ?? records[0];
   if (!model || width < 2 || model.cells.length < 2) return [0];
   const fitting = records.filter((row) => fitsUnder(model, row));
   if (fitting.length * 2 < records.length) return [fitting.length / records.length];
   const cells = fitting.flatMap((row) => row.cells);
   const values = cells.filter((cell) => isValue(kindOf(cell))).length;
-  return [(fitting.length + 1) / (records.length + 1), values / (cells.length || 1), width];
+  return [
+    (fitting.length + 1) / (records.length + 1),
+    values / (cells.length || 1),
+    width,
+    Number(layout.delimiter !== ","),
+  ];
 }
 
 function isBetter(merits: number[], others: number[]): boolean {

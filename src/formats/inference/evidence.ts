@@ -83,7 +83,10 @@ export class Evidence {
     if (isUsual(this.#times.count)) return of("string", { times: this.#times.conclude() });
     const { type, ...numbers } = this.#numbers.conclude(filled, isUsual);
     // A writer that quotes "123" or "true" means text.
-    if (this.quoted * 2 > filled) return of("string", { epoch: numbers.epoch });
+    if (this.quoted * 2 > filled) {
+      const doubt = type === "string" ? undefined : ({ kind: "quoted", misses: this.quoted } as const);
+      return of("string", { epoch: numbers.epoch, doubt });
+    }
     if (isUsual(this.#booleans)) return of("boolean");
     const misses = filled - this.#times.count;
     return misses * 2 < filled ? of("string", { doubt: { kind: "some times", misses } }) : of(type, numbers);

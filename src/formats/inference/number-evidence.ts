@@ -8,12 +8,12 @@ const WHOLE_NUMBER = /^\s*[-+]?\d+\s*$/;
 const CODE = /^\s*([-+]?0\d|\+\d{7})/;
 /** Grouped like a number, but as likely a list, a telephone number or an IP address. */
 const GROUPED_CODE = /^\s*([1-9]\d\d(\D[1-9]\d\d)+|\d+(\.[0-2]\d\d){3})\s*$/;
-const DECORATED = /^\s*[-+−(]?\s*\p{Sc}?\s*[-−]?\p{Nd}[\p{Nd}.,'’\s]*(\p{Sc}|[%)-])?\s*$/u;
+const DECORATED = /^\s*[-+−(]?\s*\p{Sc}?\s*[-−]?\p{Nd}[\p{Nd}.,'’\s]*([eE][-+]?\d+)?(\p{Sc}|[%)-])?\s*$/u;
 const DECORATION = /[\p{Sc}%(−]|-\s*$/u;
 
 /** Why a field that looks like numbers or times is text. `misses` counts the values that are in the way. */
 export interface Doubt {
-  kind: "separators" | "grouped codes" | "decorated" | "some numbers" | "some times" | "too long";
+  kind: "separators" | "grouped codes" | "decorated" | "some numbers" | "some times" | "too long" | "quoted";
   misses: number;
 }
 

@@ -73,7 +73,7 @@ export function inferenceNotes(
   const nulls: Note = {
     healthStatus: "warn",
     code: "NullsInferred",
-    message: `${listed(markers)} is read as null in the fields that have it among their nullValues in resolvedSpec. To state the markers yourself, or none, set formatSettings.nullValues.`,
+    message: `The markers ${listed(markers)} are read as null, in the fields whose nullValues in resolvedSpec list them. To state the markers yourself, or none, set formatSettings.nullValues.`,
   };
   const hasGuessedNulls = markers.some((marker) => sample.nullMarkers?.includes(marker));
   return [{ healthStatus: "ok", code: "SpecInferred", message }, ...(hasGuessedNulls ? [nulls] : []), ...remarks];

@@ -22,7 +22,14 @@ export function checkLoadSpec(spec: LoadSpec, table: TableDefinition): void {
 }
 
 export function checkFormat(
-  { encoding, delimiter = ",", quote = '"', columns = [] }: Schemas["FormatSettings"],
+  {
+    encoding,
+    delimiter = ",",
+    quote = '"',
+    columns = [],
+    decimalSeparator = ".",
+    thousandsSeparator,
+  }: Schemas["FormatSettings"],
   problems: Problems,
   path: string = "source.formatSettings",
 ): void {
@@ -38,6 +45,9 @@ export function checkFormat(
     problems.add(at("delimiter"), 'This is a backslash and a t. In JSON, a tab is "\\t", with one backslash.');
   if (!/^[!-~]?$/.test(quote) || (quote !== "" && delimiter.includes(quote))) {
     problems.add(at("quote"), "It must be one ASCII character that is not in the delimiter, or empty for none.");
+  }
+  if (thousandsSeparator === decimalSeparator) {
+    problems.add(at("thousandsSeparator"), "It is the decimal separator too. Set decimalSeparator to the other mark.");
   }
   for (const index of repeats(columns))
     problems.add(at(`columns[${index}]`), `The name "${columns[index]}" is there twice.`);

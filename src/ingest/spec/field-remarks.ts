@@ -22,6 +22,7 @@ const DOUBTS: Record<Doubt["kind"], (values: string) => string> = {
     "has digits in groups, which may be numbers, codes or lists. If they are numbers, declare its type in inputSchema.",
   decorated: (values) =>
     `has numbers with a currency or percent sign, brackets, or a minus that is not a leading hyphen (${values}). To load it as numbers, map it through REPLACE and CAST.`,
+  quoted: () => "has numbers in quotes. To load it as numbers, declare its type in inputSchema.",
   "some numbers": (values) => `has mostly numbers, but also other text (${values}). ${DECLARE}`,
   "some times": (values) =>
     `has mostly times, but also other text (${values}). To load it as times and keep the other records as rejects, map it with TIME_PARSE.`,
@@ -35,20 +36,18 @@ export function fieldRemarks(
   factsOf: (name: string) => FieldFacts,
   table: TableDefinition,
 ): Note[] {
-  const messages = fields.flatMap((field) => {
+  const notes = fields.flatMap((field): Note[] => {
     const facts = factsOf(field.name);
     const remark = remarkOnTimes(facts, table) ?? remarkOnEpoch(facts, field) ?? remarkOnNumbers(facts, field);
+    if (remark === undefined) return [];
     const outcome = field.type === "string" && facts.columnType === undefined ? "stays text: it " : "";
-    return remark === undefined ? [] : [`The field ${listed([field.name])} ${outcome}${remark}`];
+    // Quotes are mostly meant, as around an id.
+    const healthStatus = facts.sampled?.doubt?.kind === "quoted" && outcome ? "ok" : "warn";
+    return [{ healthStatus, code: "TypeUnsettled", message: `The field ${listed([field.name])} ${outcome}${remark}` }];
   });
-  if (messages.length > MOST_REMARKS) {
-    messages.splice(
-      MOST_REMARKS,
-      Infinity,
-      `The same holds for ${counted(messages.length - MOST_REMARKS, "more field")}.`,
-    );
-  }
-  return messages.map((message) => ({ healthStatus: "warn", code: "TypeUnsettled", message }));
+  if (notes.length <= MOST_REMARKS) return notes;
+  const message = `There are doubts like these about ${counted(notes.length - MOST_REMARKS, "more field")}.`;
+  return [...notes.slice(0, MOST_REMARKS), { healthStatus: "warn", code: "TypeUnsettled", message }];
 }
 
 /** Rows whose `__time` means something else than in the table's earlier ones would be hard to tell from them later. */
