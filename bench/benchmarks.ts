@@ -3,6 +3,7 @@ import { LISTING } from "./suites/listing.js";
 import { POLLING } from "./suites/polling.js";
 import { REJECTS } from "./suites/rejects.js";
 import { SMALL_JOB } from "./suites/small-job.js";
+import { sqlBenchmarks } from "./suites/sql.js";
 import { START_UP } from "./suites/start-up.js";
 import { STREAMS } from "./suites/streams.js";
 import type { Benchmark } from "./suites/suite.js";
@@ -20,4 +21,5 @@ export const BENCHMARKS: Benchmark[] = [
   LISTING,
   SMALL_JOB,
   START_UP,
+  ...sqlBenchmarks(orders("orders", 0.001)),
 ];

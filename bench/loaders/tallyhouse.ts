@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import { existsSync, openAsBlob, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createClient, hasEnded, type Schemas } from "../../src/client/client.js";
+import { createClient, hasEnded, type Schemas, type Tallyhouse } from "../../src/client/client.js";
 import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
 import { startService, type Service } from "../../test/support/service.js";
 import { waitFor } from "../../test/support/wait.js";
@@ -26,19 +26,28 @@ export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Pr
       const tableName = `bench_${++loads}`;
       if (!workload.inferred) await service.post("/tables", tableOf(workload, tableName));
 
-      const began = performance.now();
-      const { id } = await client.createJob(jobOf(workload, dataset, tableName));
-      await waitFor(async () => hasEnded(await client.getJob(id)), LONGEST_LOAD_MS);
-      const seconds = (performance.now() - began) / 1000;
-
-      const [job, totals] = await Promise.all([service.get(`/jobs/${id}`), service.totals(id)]);
-      assert.equal(job.executionStatus, "completed", job.statusMessage);
-      assert.equal(totals.numRowsRead, dataset.records, "records read");
+      const { job, seconds } = await timeJob(client, jobOf(workload, dataset, tableName));
+      const { totals } = job;
+      assert.equal(Number(totals.numRowsRead), dataset.records, "records read");
       const { location } = await service.get(`/tables/${tableName}`);
       const peakBytes = peakMemory(service.workers[0]!.pid);
-      return { seconds, peakBytes, parquet: committedFiles(location), kept: totals.numRowsSkippedByError };
+      return { seconds, peakBytes, parquet: committedFiles(location), kept: Number(totals.numRowsSkippedByError) };
     },
   };
+}
+
+export /** From POST until a poll sees `completed`. */
+async function timeJob(
+  client: Tallyhouse,
+  spec: Schemas["JobSpec"],
+): Promise<{ job: Schemas["Job"]; seconds: number }> {
+  const began = performance.now();
+  const { id } = await client.createJob(spec);
+  await waitFor(async () => hasEnded(await client.getJob(id)), LONGEST_LOAD_MS);
+  const seconds = (performance.now() - began) / 1000;
+  const job = await client.getJob(id);
+  assert.equal(job.executionStatus, "completed", job.statusMessage);
+  return { job, seconds };
 }
 
 export function tableOf(workload: Workload, name: string): object {
@@ -67,7 +76,7 @@ export function jobOf(workload: Workload, { files, format }: Dataset, tableName:
 }
 
 /** Read from the Delta log, as any other tool would. */
-function committedFiles(location: string): string[] {
+export function committedFiles(location: string): string[] {
   const log = join(location, "_delta_log");
   return readdirSync(log)
     .filter((name) => /^\d+\.json$/.test(name))

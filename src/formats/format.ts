@@ -67,6 +67,8 @@ export function newPart(input: Input, range: Range = WHOLE_INPUT): Part {
 export interface ReadOptions {
   engine: Engine;
   scratchPath: () => string;
+  /** Interrupts a read that is one long call. */
+  signal?: AbortSignal;
   /** Reading stops after this many records. */
   maxRecords?: number;
   /** About how much input makes a batch, and how much is read at a time. */

@@ -6,6 +6,8 @@ import { previewBatch } from "../ingest/preview.js";
 import { replaySpec, selectionOf, type ReplayedSpecs } from "../ingest/rejects/replay.js";
 import { replaysOf } from "../ingest/rewrites/delete.js";
 import { checkLoadSpec } from "../ingest/spec/check.js";
+import { withSettings, type StatementGiven } from "../ingest/statements/accept.js";
+import { onlySelects } from "../ingest/statements/lower.js";
 import type { RejectScope } from "../rejects/scan.js";
 import { readSnapshot } from "../tables/read.js";
 import { queueAccepted, type Posting } from "./create.js";
@@ -56,19 +58,30 @@ async function prepareReplay(
   if (!request.force) requireWhole(scope);
   const { given, ...specs } = await readDocuments(stores, job.id, "spec", "resolvedSpec", "given");
   const { definition } = scope.snapshot;
-  const spec = replaySpec(job.id, specs as ReplayedSpecs, request, definition);
+  const spec = replaySpec(job.id, { ...specs, spec: asBatch(specs.spec, given) } as ReplayedSpecs, request, definition);
   checkLoadSpec(spec, definition);
   // Rows that take the time of their load take that of the load that they belong to.
   const loadTime =
-    job.type === "batch" ? ((given as BatchGiven).loadTime ?? Date.parse(job.startedTimestamp!)) : undefined;
+    job.type !== "streaming" ? ((given as BatchGiven).loadTime ?? Date.parse(job.startedTimestamp!)) : undefined;
   return { spec, scope, given: { replay: selectionOf(scope, request), loadTime } };
+}
+
+function asBatch(spec: Schemas["JobSpec"], given: unknown): Schemas["JobSpec"] {
+  if (spec.type !== "sql") return spec;
+  const lowered = withSettings((given as StatementGiven).lowered, spec);
+  if (onlySelects(lowered)) return lowered.spec;
+  throw new RequestError(
+    "StateConflict",
+    "Only a statement that selects and filters can be replayed. Correct the source, and run this one again as a REPLACE.",
+  );
 }
 
 function requireReplayable({ type, executionStatus }: JobRecord, { snapshot }: RejectScope): void {
   const refuse = (message: string): never => {
     throw new RequestError("StateConflict", message);
   };
-  if (type !== "batch" && type !== "streaming") refuse(`A job of type "${type}" has no rejects to replay.`);
+  if (type !== "batch" && type !== "sql" && type !== "streaming")
+    refuse(`A job of type "${type}" has no rejects to replay.`);
   if (snapshot.dropped) refuse("The job's table was dropped.");
   if (type === "streaming" || executionStatus === "completed") return;
   const advice = executionStatus === "failed" ? " It loaded none of its records, so restart it instead." : "";

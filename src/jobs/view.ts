@@ -3,6 +3,7 @@ import type { Schemas } from "../contract/schemas.js";
 import { fileStatuses } from "../ingest/batch/file-statuses.js";
 import type { BatchPlan } from "../ingest/batch/plan.js";
 import type { SplitResult } from "../ingest/batch/split-result.js";
+import { statementOf, withoutInlineRecords } from "../ingest/statements/showing.js";
 import { readDocuments } from "./store/jobs.js";
 import { liveTotals, readRates, readWork } from "./store/progress.js";
 import { healthOf, type JobRecord } from "./store/record.js";
@@ -15,13 +16,14 @@ export async function viewJob(stores: Stores, job: JobRecord, showRecords: boole
     liveTotals(stores, job),
   ]);
   const shown = showRecords ? (spec: Schemas["JobSpec"]): Schemas["JobSpec"] => spec : withoutRecords;
-  const spec = shown(documents.spec);
+  const [spec, resolvedSpec] = [shown(documents.spec), documents.resolvedSpec && shown(documents.resolvedSpec)];
   const { filteredBy: _, ...totals } = tally;
   const { id, replayOf, executionStatus, desiredExecutionStatus, phase, statusMessage, createdBy } = job;
   const { createdTimestamp, startedTimestamp, completedTimestamp, lastUpdatedTimestamp } = job;
   return {
     id,
     ...spec,
+    ...(spec.type === "batch" && { query: statementOf(spec, resolvedSpec as typeof spec) }),
     target: { type: "table", tableName: job.table.name, ...("target" in spec && spec.target) },
     replayOf,
     executionStatus,
@@ -37,11 +39,12 @@ export async function viewJob(stores: Stores, job: JobRecord, showRecords: boole
     completedTimestamp,
     lastUpdatedTimestamp,
     spec,
-    resolvedSpec: documents.resolvedSpec && shown(documents.resolvedSpec),
+    resolvedSpec,
   };
 }
 
 function withoutRecords(spec: Schemas["JobSpec"]): Schemas["JobSpec"] {
+  if (spec.type === "sql") return withoutInlineRecords(spec);
   return spec.type === "batch" && spec.source.type === "inline"
     ? { ...spec, source: { ...spec.source, data: "" } }
     : spec;

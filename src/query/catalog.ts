@@ -2,13 +2,9 @@ import type { Stores } from "../catalog/stores.js";
 import { badArgument } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { didYouMean } from "../contract/suggestions.js";
+import { pinTable, withPinnedRows } from "../sources/pinned-query.js";
 import type { Catalog, Found } from "../sql/compile-query.js";
-import { asRead } from "../tables/aggregates.js";
-import { storedColumns } from "../tables/definition.js";
-import { readSnapshot } from "../tables/read.js";
-import { withTableScan } from "../tables/scan.js";
 import { filesInRange, type TimeRange } from "../tables/stats.js";
-import { requireTable } from "../tables/tables.js";
 import type { SystemTables } from "./system-tables.js";
 
 /** Lends `use` a subquery that has at least the rows in `range`. */
@@ -39,13 +35,9 @@ export function projectCatalog(
 }
 
 async function userTable(stores: Stores, project: string, name: string): Promise<Found<Lender>> {
-  const table = await requireTable(stores, project, name, "query");
-  const snapshot = await readSnapshot(stores, table);
+  const { columns, source } = await pinTable({ stores, project }, name, "query");
   return {
-    columns: storedColumns(snapshot.definition.columns),
-    source: (range, use) =>
-      withTableScan(stores, table, snapshot, filesInRange(snapshot.files, range), (rows) =>
-        use(asRead(snapshot.definition, rows)),
-      ),
+    columns,
+    source: (range, use) => withPinnedRows(stores, { ...source, files: filesInRange(source.files, range) }, use),
   };
 }

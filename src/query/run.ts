@@ -7,11 +7,11 @@ import { LIMITS } from "../contract/limits.js";
 import type { Schemas } from "../contract/schemas.js";
 import { literal } from "../engine/quoting.js";
 import { compileQuery, withScans, type CompiledQuery } from "../sql/compile-query.js";
+import { explainFailure } from "../sql/engine-errors.js";
 import type { Scan } from "../sql/select/relation.js";
 import type { TimeRange } from "../tables/stats.js";
 import { admit, type InTurn } from "./admission.js";
 import { projectCatalog, type Authorize, type Lender } from "./catalog.js";
-import { explainFailure } from "./failures.js";
 import { FORMATS, type ResultFormat } from "./formats.js";
 import { rowBytes } from "./row-bytes.js";
 import type { SystemTables } from "./system-tables.js";
@@ -41,11 +41,9 @@ export async function runQuery(
   request: Schemas["QueryRequest"],
   { authorize, systemTables, signal, seconds = LIMITS.querySeconds }: QueryOptions,
 ): Promise<{ contentType: string; chunks: AsyncIterable<Buffer> }> {
-  const query = await compileQuery(
-    request.query,
-    projectCatalog(stores, project, authorize, systemTables),
-    request.parameters,
-  ).catch(locate);
+  const query = await compileQuery(request.query, projectCatalog(stores, project, authorize, systemTables), {
+    parameters: request.parameters,
+  }).catch(locate);
   const format = FORMATS[request.resultFormat ?? "object"];
   const chunks = produce(signal, seconds, (write, stop) =>
     admit(stores.engine, stop, (connection, inTurn) =>

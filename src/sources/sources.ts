@@ -6,6 +6,7 @@ import { DIRECTORY } from "./directory.js";
 import { INLINE } from "./inline.js";
 import { REJECTS } from "./rejects.js";
 import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
+import { TABLE } from "./table.js";
 import { UPLOADED } from "./uploaded.js";
 
 export type SourceSpec = Schemas["BatchSource"];
@@ -15,6 +16,7 @@ const BATCH_SOURCES: { [Type in SourceType]?: BatchSource<Extract<SourceSpec, { 
   uploaded: UPLOADED,
   inline: INLINE,
   directory: DIRECTORY,
+  table: TABLE,
   rejects: REJECTS,
 };
 

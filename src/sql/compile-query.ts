@@ -3,7 +3,7 @@ import type { Field } from "../contract/values.js";
 import { parse } from "./parse.js";
 import { refuse } from "./refusal.js";
 import { isUnnest, itemsOf, withoutAlias } from "./select/from.js";
-import { bindParameters, type Parameter } from "./select/parameters.js";
+import { fillParameters, type Parameter } from "./select/parameters.js";
 import { compileRelation } from "./select/query.js";
 import type { Environment, Scan } from "./select/relation.js";
 
@@ -29,19 +29,25 @@ export interface CompiledQuery<Source> {
 
 const MAX_SCANS = 256;
 
-/** Compiles a read-only query, given as text or as a parsed tree. A conversion that fails in it gives null. */
+export interface QuerySettings {
+  parameters?: Parameter[];
+  /** A value that a failed step has turned into null raises an error, which begins with `LOST_VALUE`. */
+  strict?: boolean;
+  now?: Date;
+}
+
+/** Compiles a read-only query, given as text or as a parsed tree. */
 export async function compileQuery<Source>(
   query: string | SqlBase,
   catalog: Catalog<Source>,
-  parameters: Parameter[] = [],
+  { parameters = [], strict, now = new Date() }: QuerySettings = {},
 ): Promise<CompiledQuery<Source>> {
-  const tree = typeof query === "string" ? parse(query) : query;
-  const parameter = bindParameters(tree, parameters);
+  const tree = fillParameters(typeof query === "string" ? parse(query) : query, parameters);
   const found = await lookUp(tree, catalog);
   const scans: Scan<Source>[] = [];
   const definitions: string[] = [];
   const environment: Environment = {
-    context: { now: new Date(), parameter },
+    context: { now, strict },
     queries: new Map(),
     compile: compileRelation,
     define: (sql) => `w${definitions.push(`w${definitions.length + 1} AS (${sql})`)}`,
@@ -61,7 +67,7 @@ export async function compileQuery<Source>(
 }
 
 /** Puts each scan's rows, a subquery in brackets, in front of a SELECT that reads them. */
-export function withScans(sql: string, scans: Scan[], relations: string[]): string {
+export function withScans(sql: string, scans: { name: string }[], relations: string[]): string {
   return scans.length > 0
     ? `WITH ${scans.map(({ name }, i) => `${name} AS ${relations[i]}`).join(", ")} SELECT * FROM (${sql})`
     : sql;

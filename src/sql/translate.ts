@@ -58,8 +58,7 @@ function translateNode(node: SqlBase, descend: Descend, context: Context): Opera
     const value = descend(node.argument);
     return node.op === "NOT" ? not(value) : node.op === "-" ? negate(value) : numeric(value, "The operator +");
   }
-  if (node instanceof SqlPlaceholder)
-    return context.parameter?.(node) ?? refuse("A parameter (?) cannot be used here.");
+  if (node instanceof SqlPlaceholder) refuse("A parameter (?) cannot be used here.");
   if (isQuery(node)) return context.subquery?.(node) ?? refuse("A subquery cannot be used here.");
   if (node instanceof SqlInterval) refuse("An interval can only be added to or taken from a timestamp.");
   return refuse(`${excerpt(node)} is not a value.`);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { startService } from "../support/service.js";
+import { waitFor } from "../support/wait.js";
 
 const service = await startService({ env: { TALLYHOUSE_SPLIT_BYTES: "2000" } });
 
@@ -102,4 +103,31 @@ test("a detail table has no measures", async () => {
   expect(body.error.details.map(({ target }: any) => target)).toEqual(["schema[0].type", "timeResolution"]);
   await service.post("/tables", { name: "plain", schemaMode: "flexible" });
   await expect(service.post("/jobs", job("plain", "{}", { n: "SUM(n)" }))).rejects.toThrow("needs an aggregate table");
+});
+
+test("a stream rolls up, commit after commit", async () => {
+  await newTable("live", measure("n"));
+  await service.post("/connections", { name: "pushed", type: "push_streaming" });
+  const source = { type: "connection", connectionName: "pushed", formatSettings: { format: "nd-json" } };
+  const { id } = await service.post("/jobs", { ...job("live", "", { n: "SUM(n)" }), type: "streaming", source });
+  for (const read of [2, 4]) {
+    await service.post("/events/pushed", lines([1, 2].map((n) => ({ t: at(n), k: "a", n }))));
+    await waitFor(async () => (await service.totals(id)).numRowsRead === read);
+  }
+  expect(await service.totals(id)).toMatchObject({ numRowsProcessed: 4, numRowsPersisted: 2 });
+  expect(await service.query("SELECT * FROM live")).toEqual([{ __time: at(0), k: "a", n: 6, __count: 4 }]);
+  expect((await service.logs(id)).map(({ code }) => code)).toContain("RowsRolledUp");
+});
+
+test("a statement rolls one aggregate table up into a coarser one, and keeps its counts", async () => {
+  await service.post("/tables", {
+    name: "daily",
+    type: "aggregate",
+    timeResolution: "day",
+    schema: [measure("total")],
+  });
+  await service.runJob({ type: "sql", query: "INSERT INTO daily SELECT __time, total, __count FROM traffic" });
+  expect(await service.query("SELECT * FROM daily")).toEqual([
+    { __time: at(0), total: 2 * (28_680 - 7), __count: 478 },
+  ]);
 });

@@ -2,6 +2,8 @@ import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { checkBatch } from "../../ingest/batch/accept.js";
 import { previewBatch } from "../../ingest/preview.js";
+import { checkStatement } from "../../ingest/statements/accept.js";
+import { readsTables } from "../../ingest/statements/showing.js";
 import { previewStream } from "../../ingest/stream/preview.js";
 import { changeStatus, replaceSpec } from "../../jobs/control.js";
 import { createJob } from "../../jobs/create.js";
@@ -45,6 +47,8 @@ export async function createdJob(
 }
 
 function requireSpecPermissions({ caller }: Pick<Call, "caller">, spec: Schemas["JobSpec"]): void {
+  if (!may(caller, "AccessQueries") && readsTables(spec))
+    requirePermission(caller, "AccessQueries", "read a table in a job");
   if ("errorHandling" in spec && spec.errorHandling?.targets?.length)
     requirePermission(caller, "ReadRejects", "send rejects to a target");
 }
@@ -55,7 +59,9 @@ export const jobRoutes: Handlers = {
     return createdJob(call, await createJob(call.stores, postingOf(call), call.body));
   },
 
-  async previewJob({ stores, project, body, signal }) {
+  async previewJob({ stores, project, caller, body: posted, signal }) {
+    requireSpecPermissions({ caller }, posted);
+    const body = posted.type === "sql" ? await checkStatement(stores, project, posted) : posted;
     if (body.type === "streaming") return previewStream({ stores, project }, body, signal);
     if (body.type !== "batch")
       throw badArgument({ target: "type", message: `A job of type "${body.type}" cannot be previewed.` });

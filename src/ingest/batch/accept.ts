@@ -36,17 +36,17 @@ function checkClustering(spec: BatchSpec, { columns, schemaMode }: TableDefiniti
   if (problems.length > 0) throw badArgument(...problems);
 }
 
+/** `source` is what the job must hold, where that is not the spec's own. */
 export async function acceptBatch(
   stores: Stores,
   project: string,
   spec: BatchSpec,
   jobId: string,
+  source = spec.source,
 ): Promise<{ table: TableRef; given: BatchGiven; sourceLabel: string; connectionName?: string }> {
   const { target } = await checkBatch(stores, project, spec);
-  const inputs = await acceptSource({ stores, project }, spec.source, jobId);
-  const connectionName = "connectionName" in spec.source ? spec.source.connectionName : undefined;
-  const sourceLabel = [spec.source.type, connectionName, ...(inputs ?? []).slice(0, 20).map(({ name }) => name)].join(
-    " ",
-  );
+  const inputs = await acceptSource({ stores, project }, source, jobId);
+  const connectionName = "connectionName" in source ? source.connectionName : undefined;
+  const sourceLabel = [source.type, connectionName, ...(inputs ?? []).slice(0, 20).map(({ name }) => name)].join(" ");
   return { table: await target.ensure(), given: { inputs }, sourceLabel, connectionName };
 }

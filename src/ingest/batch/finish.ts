@@ -3,6 +3,7 @@ import type { Stores } from "../../catalog/stores.js";
 import { accepted } from "../../contract/tally.js";
 import { mergedRows } from "../../tables/aggregates.js";
 import { totalRows, type DataFile } from "../../tables/change.js";
+import { clustered } from "../../tables/clustering.js";
 import { COUNT_COLUMN, newDefinition, type Column } from "../../tables/definition.js";
 import { withTableScan } from "../../tables/scan.js";
 import { writeRows } from "../../tables/write.js";
@@ -60,7 +61,14 @@ function merge(
   ];
   return withTableScan(stores, plan.table, { definition: newDefinition("", { columns }) }, files, async (rows) => {
     const written = await stores.engine.withConnection(
-      (connection) => writeRows(stores, connection, plan.table, mergedRows(columns, rows), columns),
+      (connection) =>
+        writeRows(
+          stores,
+          connection,
+          plan.table,
+          clustered(mergedRows(columns, rows), columns, plan.recipe.clustering),
+          columns,
+        ),
       signal,
     );
     return written.map(({ path, size, rows, stats }) => ({ path, size, rows, stats }));

@@ -90,7 +90,7 @@ async function readSplit(
   });
 
   let reported: Promise<void> = Promise.resolve();
-  const options = { engine: stores.engine, scratchPath: () => stores.storage.scratchPath() };
+  const options = { engine: stores.engine, scratchPath: () => stores.storage.scratchPath(), signal };
   for await (const batch of opened[0]?.format.read(parts, fields, options) ?? []) {
     const outcome = await pipeline.load(batch, stager);
     for (const { part, tally } of outcome.tallies) tallies[part] = sumTallies([tallies[part]!, tally]);

@@ -66,6 +66,8 @@ export interface BatchGiven {
 export interface BatchOrder extends Attempt {
   spec: BatchSpec;
   given: BatchGiven;
+  /** In place of the table's, where the rows are only staged for a later step. */
+  definition?: TableDefinition;
   /** The table's version when the attempt began. */
   tableVersion: number;
   loadTime: number;
@@ -90,7 +92,13 @@ export async function planBatch(
   // What the table already holds is just what a replace is about to remove.
   const skipLoadedFiles = spec.skipLoadedFiles && !replacement;
   const inputs = skipLoadedFiles ? await markLoaded(stores, table, pinned, snapshot) : pinned;
-  const { recipe, resolved, sample } = await settleRecipe(context, jobId, spec, snapshot.definition, inputs);
+  const { recipe, resolved, sample } = await settleRecipe(
+    context,
+    jobId,
+    spec,
+    order.definition ?? snapshot.definition,
+    inputs,
+  );
   const splits = await planSplits(inputs, inputOpener(context, spec.source.type), sizing);
   const { maxParseExceptions } = spec;
   const settings = {

@@ -8,6 +8,8 @@ import { loadSplit } from "../../ingest/batch/load-split.js";
 import { planBatch, type BatchGiven, type BatchPlan, type BatchSpec } from "../../ingest/batch/plan.js";
 import { settleSplits } from "../../ingest/batch/settle.js";
 import { tallyOfSplits, type SplitResult } from "../../ingest/batch/split-result.js";
+import { acceptStatement, type SqlSpec } from "../../ingest/statements/accept.js";
+import { finishStatement, planStatement } from "../../ingest/statements/run.js";
 import type { Receipt } from "../../tables/change.js";
 import { readSnapshot } from "../../tables/read.js";
 import { enqueue } from "../queue.js";
@@ -39,6 +41,9 @@ export const BATCH: JobKind<BatchSpec> = {
   },
 };
 
+/** A statement is lowered to a batch load, and differs only in how it is planned and finished. */
+export const SQL: JobKind<SqlSpec> = { ...BATCH, accept: acceptStatement };
+
 /** Of several steps that plan at once, the first to store its plan wins. Undefined if the run has ended. */
 async function makePlan({ stores, job, sizing }: StepContext): Promise<BatchPlan | undefined> {
   const { spec, given } = await readDocuments(stores, job.id, "spec", "given");
@@ -49,11 +54,10 @@ async function makePlan({ stores, job, sizing }: StepContext): Promise<BatchPlan
     loadTime: Date.parse(job.startedTimestamp!),
     tableVersion: job.tableVersion ?? (await readSnapshot(stores, job.table)).version,
   };
-  const { plan, resolved, notes } = await planBatch(
-    stores,
-    { ...attempt, spec: spec as BatchSpec, given: given as BatchGiven },
-    sizing,
-  );
+  const order = { ...attempt, given: given as BatchGiven };
+  const { plan, resolved, notes } = await (spec.type === "sql"
+    ? planStatement(stores, { ...order, spec }, sizing)
+    : planBatch(stores, { ...order, spec: spec as BatchSpec }, sizing));
   const read = plan.inputs.filter(({ skipped }) => skipped === undefined);
   const message = `Reading ${counted(read.length, "input")} in ${counted(plan.splits.length, "split")}.`;
   const stored = await updateRun(stores, job, ({ plannedBytes }) =>
@@ -100,7 +104,7 @@ async function storedResults(stores: Stores, job: JobRecord, plan: BatchPlan): P
 }
 
 async function conclude(
-  { stores, signal }: StepContext,
+  { stores, job, signal }: StepContext,
   plan: BatchPlan,
   results: (SplitResult | undefined)[],
 ): Promise<Receipt | undefined> {
@@ -108,6 +112,7 @@ async function conclude(
   const settled = await settleSplits(plan, results, (split, hindsight) =>
     loadSplit(stores, plan, split, { signal }, hindsight),
   );
-  const last = await finishRows(stores, { plan, results: settled, conclusion: concludeBatch(plan, settled) }, signal);
+  const finish = job.type === "sql" ? finishStatement : finishRows;
+  const last = await finish(stores, { plan, results: settled, conclusion: concludeBatch(plan, settled) }, signal);
   return commitBatch(stores, last.plan, last.results, last.conclusion);
 }

@@ -14,7 +14,7 @@ const ABC = "ARRAY['a', 'b', 'c']";
 
 const element = (array: Operand): ValueType => elementOf(array.type as ArrayType);
 
-export function arrayFrom(items: Operand[]): Operand {
+function arrayFrom(items: Operand[]): Operand {
   const values = unify(items, "ARRAY");
   const type = arrayOf(values[0]?.type ?? "string");
   return derive(`CAST([${values.map(({ sql }) => sql).join(", ")}] AS ${engineType(type)})`, type, values);

@@ -1,7 +1,8 @@
 import { SqlColumn, SqlKeyValue, SqlStar, SqlType, type SqlBase, type SqlFunction } from "druid-query-toolkit";
 import { TIME_COLUMN } from "../../contract/values.js";
-import type { Context, Descend } from "../context.js";
+import { insist, type Context, type Descend } from "../context.js";
 import { derive } from "../expression.js";
+import { choose } from "../logic.js";
 import { coerce, condition, constant, numeric, type Operand } from "../operand.js";
 import { refuse } from "../refusal.js";
 import { apply } from "../values/step.js";
@@ -25,7 +26,14 @@ export function call(node: SqlFunction, descend: Descend, context: Context): Ope
   if ("gather" in definition) {
     const result = context.aggregate?.((rows) => {
       const filter = node.whereClause && condition(descend(node.whereClause.expression, rows), "FILTER");
-      return gather(definition, read(rows), { distinct, filter, rows });
+      // An aggregate also works out its arguments for the rows that its FILTER leaves out, where they must not fail.
+      const whole = (arg: Operand): Operand => (rows.strict ? insist(arg) : arg);
+      const kept = (arg: Operand): Operand =>
+        filter && arg.constant === undefined ? choose(undefined, [{ ...filter, failures: [] }], [arg]) : arg;
+      const args = (read(rows) as Operand[]).map((arg) =>
+        arg.failures.length > 0 || arg.mayThrow ? kept(whole(arg)) : arg,
+      );
+      return gather(definition, args as Arguments, { distinct, filter: filter && whole(filter), rows });
     });
     return result ?? refuse(`${definition.name} is an aggregate, which cannot be used here.`);
   }

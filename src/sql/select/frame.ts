@@ -1,9 +1,9 @@
 import type { SqlBase, SqlColumn } from "druid-query-toolkit";
 import { didYouMean } from "../../contract/suggestions.js";
 import type { Field } from "../../contract/values.js";
-import type { Context } from "../context.js";
+import { insist, type Context } from "../context.js";
 import { plain, type Expression } from "../expression.js";
-import type { Operand } from "../operand.js";
+import { condition, type Operand } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
 import type { Environment, Scan } from "./relation.js";
 
@@ -63,10 +63,14 @@ export function rowContext(columns: FrameColumn[], environment: Environment): Co
   return {
     ...environment.context,
     column: (node: SqlColumn) => operandOf(findColumn(columns, node.getName(), node.table?.getName())),
-    // A query has no rejects: what fails is null.
-    settle: (part) => ({ ...part, failures: [] }),
+    settle: (part) => (environment.context.strict ? part : { ...part, failures: [] }),
     subquery: (node) => subqueries.get(node) ?? subqueries.set(node, singleColumn(node, environment)).get(node)!,
   };
+}
+
+/** The whole condition of a WHERE, HAVING or ON. */
+export function clause(value: Operand, name: string, context: Context): Operand {
+  return insist(context.settle!(condition(value, name)));
 }
 
 function singleColumn(node: SqlBase, environment: Environment): Expression {

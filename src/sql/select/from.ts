@@ -8,12 +8,13 @@ import {
 } from "druid-query-toolkit";
 import { JOB_COLUMN, TIME_COLUMN, type ArrayType } from "../../contract/values.js";
 import { identifier } from "../../engine/quoting.js";
+import { insist } from "../context.js";
 import { coalesce, compare, connect } from "../logic.js";
-import { coerce, condition } from "../operand.js";
+import { coerce } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
 import { isQuery, translate } from "../translate.js";
 import { elementOf, isArray } from "../values/types.js";
-import { findColumn, operandOf, rowContext, type Frame, type FrameColumn } from "./frame.js";
+import { clause, findColumn, operandOf, rowContext, type Frame, type FrameColumn } from "./frame.js";
 import { renamed, type Environment, type Relation } from "./relation.js";
 
 const MAX_TABLES = 64;
@@ -32,8 +33,8 @@ export function isUnnest(node: SqlBase): boolean {
   return node instanceof SqlFunction && node.getEffectiveFunctionName() === "UNNEST";
 }
 
-export function compileFrom(clause: SqlFromClause, environment: Environment): Frame {
-  const items = itemsOf(clause);
+export function compileFrom(from: SqlFromClause, environment: Environment): Frame {
+  const items = itemsOf(from);
   if (items.length > MAX_TABLES) refuse(`A FROM clause can join at most ${MAX_TABLES} tables.`);
   return items.reduce<Frame>(
     (left, { node, join }, i) => {
@@ -98,11 +99,15 @@ function source(node: SqlBase, alias: string, before: FrameColumn[], environment
 function unnest(node: SqlFunction, name: string, before: FrameColumn[], environment: Environment): Relation {
   const [argument, extra] = node.args?.values ?? [];
   if (!argument || extra) refuse("UNNEST takes one array.");
-  const value = translate(argument, rowContext(before, environment));
+  const context = rowContext(before, environment);
+  const value = translate(argument, context);
   if (!isArray(value.type) && value.type !== "json" && value.type !== "string")
     refuse(`UNNEST takes an array, not a ${value.type}.`);
-  const array = isArray(value.type) ? value : coerce(value, "stringArray");
-  return { sql: `SELECT unnest(${array.sql}) AS c0`, columns: [{ name, type: elementOf(array.type as ArrayType) }] };
+  const array = isArray(value.type) ? value : context.settle!(coerce(value, "stringArray"));
+  return {
+    sql: `SELECT unnest(${insist(array).sql}) AS c0`,
+    columns: [{ name, type: elementOf(array.type as ArrayType) }],
+  };
 }
 
 function joinOn(left: Frame, right: Frame, join: SqlJoinPart, environment: Environment): Frame {
@@ -111,7 +116,7 @@ function joinOn(left: Frame, right: Frame, join: SqlJoinPart, environment: Envir
   const both = [...left.columns, ...right.columns];
   if (join.onExpression) {
     const context = { ...rowContext(both, environment), subquery: undefined };
-    return { sql: sql(condition(translate(join.onExpression, context), "ON").sql), columns: both };
+    return { sql: sql(clause(translate(join.onExpression, context), "ON", context).sql), columns: both };
   }
   const names =
     join.usingColumns?.columns.values ?? refuse("A JOIN needs ON or USING. For every pair of rows, write CROSS JOIN.");

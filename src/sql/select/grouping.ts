@@ -1,4 +1,4 @@
-import type { Context } from "../context.js";
+import { insist, type Context } from "../context.js";
 import { plain } from "../expression.js";
 import type { Operand } from "../operand.js";
 import { refuse } from "../refusal.js";
@@ -21,7 +21,7 @@ export interface Grouping {
 
 export function group(recipes: Recipe[], rows: Context): Grouping {
   const keys = recipes
-    .map((recipe) => ({ recipe, sql: recipe(rows).sql }))
+    .map((recipe) => ({ recipe, sql: recipe(rows).sql, checked: insist(recipe(rows)) }))
     .toSorted((a, b) => a.sql.length - b.sql.length);
   const keyColumns = new Map<string, string>();
   const aggregates: string[] = [];
@@ -29,7 +29,7 @@ export function group(recipes: Recipe[], rows: Context): Grouping {
     ...rows,
     settle: (part) => {
       const column = part.fields?.length ? keyColumns.get(part.sql) : undefined;
-      return column ? plain(column, part.type) : { ...part, failures: [] };
+      return column ? plain(column, part.type) : rows.settle!(part);
     },
     aggregate: (compile) => {
       const { sql, type } = compile(rows);
@@ -45,7 +45,10 @@ export function group(recipes: Recipe[], rows: Context): Grouping {
     if (loose !== undefined)
       refuse(`The column "${loose}" must be in GROUP BY, or inside an aggregate such as ANY_VALUE.`);
     const list = [
-      selectList(keys, "k"),
+      selectList(
+        keys.map(({ checked }) => checked),
+        "k",
+      ),
       selectList(
         aggregates.map((sql) => ({ sql })),
         "a",

@@ -1,4 +1,5 @@
 import { SqlValues, SqlWithQuery, type SqlBase, type SqlQuery, type SqlWithClause } from "druid-query-toolkit";
+import { insist } from "../context.js";
 import { plain } from "../expression.js";
 import { NULL, unify, type Operand } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
@@ -49,7 +50,7 @@ function compileUnion(first: SqlQuery, environment: Environment): Relation {
   const cells = relations.map(({ columns }) =>
     columns.map(({ type, untyped }, i) => (untyped ? NULL : plain(`c${i}`, type))),
   );
-  const { rows, columns } = align(cells, "UNION ALL", (i) => relations[0]!.columns[i]!.name);
+  const { rows, columns } = align(cells, "UNION ALL", environment, (i) => relations[0]!.columns[i]!.name);
   const sql = rows.map((row, i) => `SELECT ${selectList(row)} FROM (${relations[i]!.sql})`).join(" UNION ALL ");
   return ended({ sql, columns }, parts.at(-1)!);
 }
@@ -59,7 +60,7 @@ function compileValues({ records }: SqlValues, environment: Environment): Relati
   const cells = records.values.map(({ expressions }) =>
     (expressions?.values ?? []).map((node) => translate(node, context)),
   );
-  const { rows, columns } = align(cells, "VALUES", (i) => `EXPR$${i}`);
+  const { rows, columns } = align(cells, "VALUES", environment, (i) => `EXPR$${i}`);
   const list = rows.map((row) => `(${row.map(({ sql }) => sql).join(", ")})`).join(", ");
   return { sql: `SELECT * FROM (VALUES ${list}) AS v(${columns.map((_, i) => `c${i}`).join(", ")})`, columns };
 }
@@ -68,6 +69,7 @@ function compileValues({ records }: SqlValues, environment: Environment): Relati
 function align(
   cells: Operand[][],
   user: string,
+  { context }: Environment,
   nameAt: (place: number) => string,
 ): { rows: Operand[][]; columns: Output[] } {
   const first = cells[0]!;
@@ -80,7 +82,7 @@ function align(
     ),
   );
   return {
-    rows: cells.map((_, row) => byColumn.map((column) => column[row]!)),
+    rows: cells.map((_, row) => byColumn.map((column) => (context.strict ? insist(column[row]!) : column[row]!))),
     columns: byColumn.map((column, i) => ({ name: nameAt(i), type: column[0]!.type })),
   };
 }

@@ -28,7 +28,7 @@ export interface Scan<Source = unknown> {
 /** What a part of a query can reach. */
 export interface Environment {
   /** For expressions: everything but their columns. */
-  context: Pick<Context, "now" | "parameter">;
+  context: Pick<Context, "now" | "strict">;
   /** The WITH queries in scope, by the user's names. Each one's `sql` is its name in DuckDB. */
   queries: ReadonlyMap<string, Relation>;
   scan(node: SqlTable | SqlFunction): Scan;

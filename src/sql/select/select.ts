@@ -1,10 +1,10 @@
 import { SqlAlias, SqlColumn, SqlStar, type SqlBase, type SqlQuery } from "druid-query-toolkit";
 import { LIMITS } from "../../contract/limits.js";
-import type { Context } from "../context.js";
-import { condition, type Operand } from "../operand.js";
+import { insist, type Context } from "../context.js";
+import type { Operand } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
 import { translate } from "../translate.js";
-import { columnsOf, operandOf, rowContext, type Frame, type FrameColumn } from "./frame.js";
+import { clause, columnsOf, operandOf, rowContext, type Frame, type FrameColumn } from "./frame.js";
 import { compileFrom } from "./from.js";
 import { group, type Recipe } from "./grouping.js";
 import { compileEnding, placeOf, type Ending } from "./ordering.js";
@@ -33,7 +33,7 @@ export function compileSelect(query: SqlQuery, ending: Ending, environment: Envi
     results.push(translate(node, withAliases(grouping.context, items, values)));
     return results.at(-1)!;
   };
-  const having = query.havingClause ? ` WHERE ${condition(later(query.havingClause.expression), "HAVING").sql}` : "";
+  const having = query.havingClause ? ` WHERE ${clause(later(query.havingClause.expression), "HAVING", rows).sql}` : "";
   const distinct = query.decorator === "DISTINCT";
   const end = compileEnding(ending, (node) => {
     const value = values[placeOf(node, items, "ORDER BY") ?? -1] ?? later(node);
@@ -45,14 +45,14 @@ export function compileSelect(query: SqlQuery, ending: Ending, environment: Envi
 
   const from = grouping.isNeeded() || having || query.groupByClause ? grouping.from(source, results) : source;
   return {
-    sql: `SELECT ${distinct ? "DISTINCT " : ""}${selectList(values)}${from}${having}${end}`,
+    sql: `SELECT ${distinct ? "DISTINCT " : ""}${selectList(values.map(insist))}${from}${having}${end}`,
     columns: values.map(({ type, constant }, i) => ({ name: items[i]!.name, type, untyped: constant === null })),
   };
 }
 
 function compileWhere({ whereClause }: SqlQuery, frame: Frame, rows: Context): string {
   if (!whereClause) return "";
-  const { sql, bounds = [] } = condition(translate(whereClause.expression, rows), "WHERE");
+  const { sql, bounds = [] } = clause(translate(whereClause.expression, rows), "WHERE", rows);
   for (const { subject, side, limit } of bounds) {
     frame.columns.find((column) => column.sql === subject)?.timeOf?.[side].push(limit);
   }

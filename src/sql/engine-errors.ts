@@ -1,4 +1,5 @@
 import { badArgument } from "../contract/errors.js";
+import { LOST_VALUE } from "./context.js";
 
 /** What a query's author can put right. DuckDB's own words can hold paths and its SQL, so they are never passed on. */
 const CAUSES: [RegExp, string][] = [
@@ -20,6 +21,9 @@ const CAUSES: [RegExp, string][] = [
 export function explainFailure(error: unknown): unknown {
   const firstLine =
     error instanceof Error ? error.message.replace(/^.*?(?=\b[A-Z][\w ]+ Error: )/, "").split("\n")[0]! : "";
-  const message = CAUSES.find(([pattern]) => pattern.test(firstLine))?.[1];
+  const lost = firstLine.split(`${LOST_VALUE}: `)[1];
+  const advice =
+    "It did so after a join, a grouping or the like, where there is no record to reject. To get null instead, use TRY(...).";
+  const message = lost ? `${LOST_VALUE}. ${lost} ${advice}` : CAUSES.find(([pattern]) => pattern.test(firstLine))?.[1];
   return message ? badArgument({ message, target: "query" }) : error;
 }
