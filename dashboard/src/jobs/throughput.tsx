@@ -10,7 +10,11 @@ const clock = (timestamp: string): string => timestamp.slice(11, 19);
 const perSecond = (rate: number): string => `${grouped(Math.round(rate))} records/s`;
 
 export function Throughput({ rates, isLive }: { rates: Rates; isLive: boolean }): ReactNode {
-  const { history, recordsPerSecond } = rates;
+  const { recordsPerSecond } = rates;
+  // A job that reads nothing takes no samples, so a live chart is drawn on to the present.
+  const present = { timestamp: new Date().toISOString(), recordsPerSecond };
+  const history =
+    isLive && (rates.history.at(-1)?.timestamp ?? "") < present.timestamp ? [...rates.history, present] : rates.history;
   const [pointed, setPointed] = useState<number>();
   if (history.length === 0) return null;
 

@@ -47,7 +47,7 @@ export function Adjust({ initial, onBack }: { initial: LoadingSpec; onBack: () =
       </PageHeader>
       <Failure error={start.error} />
       {isConfirming && <ConfirmReplace spec={spec} onClose={() => setConfirming(false)} />}
-      <div className="columns with-form">
+      <div className="columns">
         <RequestEditor path="/jobs" request={spec} onChange={setSpec} onValidity={setValid}>
           <TargetForm {...form} />
           <FormatForm {...form} inferred={loadingSpec(preview.data?.resolvedSpec)?.source.formatSettings} />

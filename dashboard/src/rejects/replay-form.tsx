@@ -71,6 +71,15 @@ export function ReplayForm({ job, request, onChange, preview }: ReplayProps & { 
           />
         </Field>
       ))}
+      {causes.some(({ code }) => code === "InvalidEncoding") && (
+        <Field label="Encoding">
+          <TextInput
+            placeholder="such as windows-1252"
+            value={request.formatSettings?.encoding}
+            onChange={(encoding) => change({ formatSettings: { ...request.formatSettings, encoding } })}
+          />
+        </Field>
+      )}
       <Field label="Filter" hint="A reject that the filter leaves out is resolved without a row.">
         <TextInput
           className="mono"

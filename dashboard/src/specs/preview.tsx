@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { Schemas } from "tallyhouse/client/client";
 import { counted } from "tallyhouse/contract/counts";
 import { toValueType } from "tallyhouse/contract/values";
@@ -23,7 +23,7 @@ const EVIDENT = ["SpecInferred", "CannotParseExternalData", "CannotProcessRow"];
 export function PreviewView({ preview, showsRecords }: { preview: PreviewState; showsRecords?: boolean }): ReactNode {
   const { data, error, isStale, refresh } = preview;
   return (
-    <section className="stack" aria-label="Preview">
+    <section className="stack preview" aria-label="Preview">
       <div className="row">
         <h2>Preview</h2>
         <span className="muted grow">Nothing is written yet.</span>
@@ -33,17 +33,20 @@ export function PreviewView({ preview, showsRecords }: { preview: PreviewState; 
       </div>
       <Failure error={error} />
       <div className="stack" aria-busy={isStale || error !== null}>
-        {data ? <Outcome preview={data} showsRecords={showsRecords} /> : !error && <Loading />}
+        {data ? <SettledOutcome preview={data} showsRecords={showsRecords} /> : !error && <Loading />}
       </div>
     </section>
   );
 }
 
+/** A wide preview is too slow to draw again at each key that is typed in the form. */
+const SettledOutcome = memo(Outcome);
+
 function Outcome({ preview, showsRecords }: { preview: Schemas["Preview"]; showsRecords?: boolean }): ReactNode {
   const { totals, filteredBy, records = [], columns = [], rows, logs = [] } = preview;
   return (
     <>
-      <Tally totals={totals} filteredBy={filteredBy} acceptedAs="Would load" readRemark="of the first 1,000" />
+      <Tally totals={totals} filteredBy={filteredBy} acceptedAs="Would load" readRemark="as a sample" />
       {totals.numRowsRead === 0 && <Notice tone="info">There are no records to preview yet.</Notice>}
       {logs
         .filter(({ code }) => !EVIDENT.includes(code))

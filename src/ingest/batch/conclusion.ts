@@ -112,11 +112,7 @@ function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally):
   });
   const unread = results.flatMap(({ parts }) => parts).filter(({ error }) => error !== undefined).length;
 
-  if (bad(tally) > 0)
-    return warned(
-      "invalid_rows_found",
-      `${counted(bad(tally), "record")} of ${grouped(tally.numRowsRead)} went wrong.`,
-    );
+  if (bad(tally) > 0) return warned("invalid_rows_found", describeBad(tally));
   if (accepted(tally) === 0 && (plan.inputs.length === 0 || plan.splits.length > 0)) {
     const why = tally.numRowsRead > 0 ? "Every record was filtered out." : "The source has no records.";
     notes.unshift({ healthStatus: "warn", code: "InsertCannotBeEmpty", message: why });
@@ -124,6 +120,14 @@ function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally):
   }
   if (unread > 0) return warned("file_error", `${counted(unread, "file")} could not be read to the end.`);
   return { state: "completed", health: { status: "ok" }, message, notes };
+}
+
+function describeBad({ numRowsRead, numRowsSkippedByError, numRowsProcessedWithWarning }: Tally): string {
+  const fates = { rejected: numRowsSkippedByError, "loaded with a bad value set to null": numRowsProcessedWithWarning };
+  const parts = Object.entries(fates).flatMap(([fate, count]) =>
+    count > 0 ? `${grouped(count)} ${count === 1 ? "was" : "were"} ${fate}` : [],
+  );
+  return `Of ${counted(numRowsRead, "record")}, ${parts.join(" and ")}.`;
 }
 
 export function describeTally(tally: Tally): string {
