@@ -1,4 +1,5 @@
 import { loadBenchmarks } from "./suites/load.js";
+import { LONG_LOG } from "./suites/long-log.js";
 import { LISTING } from "./suites/listing.js";
 import { POLLING } from "./suites/polling.js";
 import { REJECTS } from "./suites/rejects.js";
@@ -22,4 +23,5 @@ export const BENCHMARKS: Benchmark[] = [
   SMALL_JOB,
   START_UP,
   ...sqlBenchmarks(orders("orders", 0.001)),
+  LONG_LOG,
 ];

@@ -43,6 +43,17 @@ export function contains(outer: TimeRange, inner: TimeRange): boolean {
   return (outer.from ?? -Infinity) <= (inner.from ?? -Infinity) && (inner.to ?? Infinity) <= (outer.to ?? Infinity);
 }
 
+/** What is left of `ranges` outside all of `others`. */
+export function outside(ranges: TimeRange[], others: readonly TimeRange[]): TimeRange[] {
+  const cut = (range: TimeRange, other: TimeRange): TimeRange[] => {
+    if (!overlap(range, other)) return [range];
+    const before = other.from !== undefined && (range.from ?? -Infinity) < other.from;
+    const after = other.to !== undefined && other.to < (range.to ?? Infinity);
+    return [...(before ? [{ ...range, to: other.from }] : []), ...(after ? [{ ...range, from: other.to }] : [])];
+  };
+  return others.reduce((left, other) => left.flatMap((range) => cut(range, other)), ranges);
+}
+
 /** A condition in engine SQL: the row's time is in one of the ranges. */
 export function inRangesSql(ranges: readonly TimeRange[], time: string = TIME_COLUMN): string {
   const each = ranges.map(({ from, to }) => {

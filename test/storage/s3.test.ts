@@ -11,6 +11,7 @@ import { appendEntry } from "../../src/tables/log.js";
 import { startS3 } from "../support/s3.js";
 import { temporaryFolder } from "../support/sandbox.js";
 import { startService } from "../support/service.js";
+import { tableOn } from "../tables/life.js";
 
 const s3 = await startS3();
 
@@ -109,7 +110,7 @@ test.each(["TALLYHOUSE_ADMIN_KEY", "TALLYHOUSE_SECRET_KEY"])("with S3 storage, %
   await expect(startService({ workers: 0, env })).rejects.toThrow(`With S3 storage, set ${setting}`);
 });
 
-test("an API and a worker that share no disk load, reject and query through S3", async () => {
+test("an API and a worker that share no disk load, reject, query and delete through S3", async () => {
   const service = await startService({ workers: 0, env: { ...s3.storageEnv(), TALLYHOUSE_SPLIT_BYTES: "100000" } });
   await service.startWorker({ TALLYHOUSE_DATA_DIR: temporaryFolder() });
   const lines = Array.from({ length: 30_000 }, (_, id) => (id === 20_000 ? "{broken" : `{"id":${id}}`));
@@ -118,4 +119,17 @@ test("an API and a worker that share no disk load, reject and query through S3",
   expect(await service.query("SELECT COUNT(DISTINCT id) AS n FROM orders")).toEqual([{ n: 29_999 }]);
   expect(await service.rejects(job.id)).toMatchObject([{ raw: "{broken", lineNumber: 20_001 }]);
   expect((await service.get("/tables/orders")).location).toMatch(`s3://${s3.bucket}/tallyhouse/projects/default/`);
+
+  const table = tableOn(service, "orders");
+  await table.append([
+    [-1, "2000-01-01"],
+    [-2, "2000-01-02"],
+  ]);
+  await table.undo(job.id, false);
+  await table.delete(["2000-01-02/2000-01-03"]);
+  expect(await table.ids()).toEqual([-1]);
+  await table.restore("2000/2001");
+  expect(await table.ids()).toEqual([-2, -1]);
+  const Prefix = `${(await table.location()).slice(`s3://${s3.bucket}/`.length)}/part-`;
+  expect((await s3.client.listObjectsV2({ Bucket: s3.bucket, Prefix })).KeyCount).toBeLessThanOrEqual(3);
 });

@@ -32,6 +32,24 @@ test("a delete removes exactly its intervals, and a restore brings any part of t
   expect(await table.ids()).toEqual([1, 2, 3, 4]);
 });
 
+test.each(["undo", "delete"])(
+  "a restore leaves out the rows that an earlier %s made way for, unless it is repeated",
+  async (way) => {
+    const table = tableOn(service, `reloaded-${way}`);
+    const first = await table.append(DAYS);
+    await (way === "undo" ? table.undo(first.id) : table.delete("all"));
+    await table.append(DAYS);
+    await table.delete(["2025-01-02/2025-01-03"]);
+    const { statusMessage } = await table.restore("2025-01-02/2025-01-03");
+    expect([await table.ids(), statusMessage]).toEqual([[1, 2, 3, 4], expect.stringContaining("Left out 1 row")]);
+    await table.drop();
+    await table.restore(ALWAYS);
+    expect(await table.ids()).toEqual([1, 2, 3, 4]);
+    await table.restore("2025-01-04/2025-01-05");
+    expect(await table.ids()).toEqual([1, 2, 3, 4, 4]);
+  },
+);
+
 test("a hard delete leaves its rows in no stored file, whether they were live, softly deleted, rewritten or only staged", async () => {
   const table = tableOn(service, "hard");
   await table.append(DAYS);

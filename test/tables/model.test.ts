@@ -36,10 +36,11 @@ const interval = ({ from, to }: Span) => `${date(from)}/${date(to)}`;
 const within = (range: Span) => (row: Pick<Row, "day">) => row.day >= range.from && row.day < range.to;
 const idsOf = (rows: Row[]) => rows.map(({ id }) => id).sort((a, b) => a - b);
 
-/** A table as two lists of rows, beside the real one. */
+/** A table as plain lists of rows, beside the real one. */
 class Model {
   live: Row[] = [];
-  deleted: Row[] = [];
+  /** Newest first. An undo has no span. */
+  deletions: { span?: Span; rows: Row[] }[] = [];
   /** Where a replace has come while rows were softly deleted. Only there may a restore be refused. */
   replaced: Span[] = [];
   jobs: string[] = [];
@@ -55,13 +56,13 @@ class Model {
     const { table } = this;
     if (kind === "append") await this.#load(days, (records) => table.append(records));
     if (kind === "replace") {
-      if (this.deleted.length > 0) this.replaced.push(span);
+      if (this.deleted().length > 0) this.replaced.push(span);
       this.#remove(within(span), false);
       await this.#load([span.from, ...days], (records) => table.replace([interval(span)], records), within(span));
     }
     if (kind === "delete") {
       await table.delete([interval(span)], soft);
-      this.#remove(within(span), soft);
+      this.#remove(within(span), soft, span);
     }
     if (kind === "undo") {
       const jobId = this.jobs[pick % this.jobs.length]!;
@@ -80,8 +81,13 @@ class Model {
     this.live.push(...rows.filter(kept).map((row) => ({ ...row, jobId: job.id })));
   }
 
-  #remove(chosen: (row: Row) => boolean, soft: boolean) {
-    this.deleted = soft ? [...this.deleted, ...this.live.filter(chosen)] : this.deleted.filter((row) => !chosen(row));
+  deleted() {
+    return this.deletions.flatMap(({ rows }) => rows);
+  }
+
+  #remove(chosen: (row: Row) => boolean, soft: boolean, span?: Span) {
+    if (soft) this.deletions.unshift({ span, rows: this.live.filter(chosen) });
+    else for (const deletion of this.deletions) deletion.rows = deletion.rows.filter((row) => !chosen(row));
     this.live = this.live.filter((row) => !chosen(row));
   }
 
@@ -92,9 +98,17 @@ class Model {
       return;
     }
     completed(await service.waitForJob(reply.body.id));
-    if (this.deleted.some(within(span))) this.done.add("restore of rows");
-    this.live.push(...this.deleted.filter(within(span)));
-    this.deleted = this.deleted.filter((row) => !within(span)(row));
+    const covered: Span[] = [];
+    const wanted = (row: Row) => within(span)(row) && !covered.some((other) => within(other)(row));
+    const bringBack = (deletion: (typeof this.deletions)[number]) => {
+      if (!deletion.rows.some(wanted)) return;
+      this.live.push(...deletion.rows.filter(wanted));
+      deletion.rows = deletion.rows.filter((row) => !wanted(row));
+      covered.push(deletion.span ?? span);
+      this.done.add("restore of rows");
+    };
+    this.deletions.filter((deletion) => deletion.span).forEach(bringBack);
+    if (covered.length === 0) this.deletions.forEach(bringBack);
   }
 }
 
@@ -113,7 +127,7 @@ test.each([1, 2, 3])("a table matches a list of rows through any sequence of job
   const location = await model.table.location();
   const theirs = readDelta(location, "id, toDayOfMonth(__time) AS day, __job_id AS jobId", "ORDER BY id");
   expect(theirs).toEqual(model.live.sort((a, b) => a.id - b.id));
-  expect(await storedIds(location)).toEqual(idsOf([...model.live, ...model.deleted]));
+  expect(await storedIds(location)).toEqual(idsOf([...model.live, ...model.deleted()]));
 
   const { removedRows, endings } = await readSnapshot(stores, table);
   for (const { jobId, rows } of endings) {

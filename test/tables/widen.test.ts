@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { readDelta } from "../support/delta-reader.js";
 import { startService } from "../support/service.js";
+import { waitFor } from "../support/wait.js";
 import { completed, tableOn } from "./life.js";
 
 const service = await startService();
@@ -56,4 +57,29 @@ test.each([
   const reply = await widen(name, { name: "id", ...to });
   expect([reply.status, reply.body.error.message]).toEqual([400, expect.stringContaining(reason)]);
   expect(await service.get(`/tables/${name}`)).toEqual(before);
+});
+
+test("a stream whose ids turn into text holds every record once, after a widening, a new spec and a replay", async () => {
+  await service.post("/connections", { name: "clicks", type: "push_streaming" });
+  const specWith = (dataType: string) => ({
+    type: "streaming",
+    target: { type: "table", tableName: "clicks" },
+    source: { type: "connection", connectionName: "clicks", inputSchema: [{ name: "id", dataType }] },
+    createTableIfNotExists: true,
+  });
+  const { id } = await service.post("/jobs", specWith("long"));
+  const push = async (events: string, read: number) => {
+    await service.post("/events/clicks", events);
+    await waitFor(async () => (await service.totals(id)).numRowsRead === read);
+  };
+  await push('{"id":1}\n{"id":"u-2"}', 2);
+  expect((await widen("clicks", { name: "id", dataType: "string" })).status).toBe(200);
+  await push('{"id":3}', 3);
+
+  await service.post(`/jobs/${id}/status`, { desiredExecutionStatus: "suspended" });
+  expect((await service.request("PUT", `/jobs/${id}`, specWith("string"))).status).toBe(200);
+  await service.post(`/jobs/${id}/status`, { desiredExecutionStatus: "running" });
+  await push('{"id":"u-4"}', 4);
+  completed(await service.waitForJob((await service.post(`/jobs/${id}/replay`, {})).id));
+  expect(await tableOn(service, "clicks").ids()).toEqual(["1", "3", "u-2", "u-4"]);
 });

@@ -3,16 +3,28 @@ import type { Stores } from "../../catalog/stores.js";
 import { counted } from "../../contract/counts.js";
 import { combined, Conflict, type Receipt, type SideFile } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";
-import { deletedFiles, deletedSideFile, holdsRows } from "../../tables/deleted.js";
+import { deletedFiles, deletedSideFile, holdsRows, type DeletedFile } from "../../tables/deleted.js";
+import { outside } from "../../tables/intervals.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
 import { rewriteFiles } from "../../tables/rewrite.js";
+import type { Snapshot } from "../../tables/snapshot.js";
 import type { TimeRange } from "../../tables/stats.js";
 import { ensureTable, locate, requireTable } from "../../tables/tables.js";
 import { purge, purgeMarks } from "../../tables/upkeep/removed.js";
 import { commitRewrite, type RewriteOrder } from "./order.js";
 import { requireNotReplaced } from "./replace.js";
-import { rowsByJob, selectedRows, sieve, withoutDeleted } from "./sieve.js";
+import {
+  countSelected,
+  rowsByJob,
+  selectedRows,
+  sieves,
+  sumOf,
+  withoutDeleted,
+  type Selection,
+  type Sieve,
+  type Sifted,
+} from "./sieve.js";
 
 const INHERITED = "table/inherited";
 
@@ -47,22 +59,48 @@ export async function findRestoreTarget(
   return { table, dropped: inherits ? dropped : undefined };
 }
 
-/** Brings back the softly deleted rows in this range. They leave the deleted ones in the same commit, so only once. */
+/** Brings back softly deleted rows in this range. They leave the deleted ones in the same commit, so only once. */
 export async function restoreRange(order: RewriteOrder, range: TimeRange, dropped?: TableRef): Promise<Receipt> {
   if (dropped) await inherit(order, dropped);
-  const sift = sieve(order, { ranges: [range] }, "keep");
+  const sieveFor = sieves(order, "keep");
   return commitRewrite(order, async (snapshot) => {
     requireNotReplaced(snapshot, range);
-    const deleted = await sift(snapshot.definition, deletedFiles(snapshot));
-    const keep = deleted.flatMap(({ selected }) => selected);
+    const restored = await latestDeleted(snapshot, range, sieveFor);
+    const keep = restored.flatMap(({ selected }) => selected);
     const change = combined(
-      { operation: "RESTORE", touched: [range], keep, removedRows: rowsByJob(deleted, -1) },
-      withoutDeleted(deleted),
+      { operation: "RESTORE", touched: [range], keep, removedRows: rowsByJob(restored, -1) },
+      withoutDeleted(restored),
     );
-    return deleted.length > 0
-      ? { change, message: `Restored ${counted(selectedRows(deleted), "row")}.` }
-      : { change, message: "No softly deleted rows are in the interval.", idle: true };
+    if (restored.length === 0) return { change, message: "No softly deleted rows are in the interval.", idle: true };
+    let left = -selectedRows(restored);
+    for (const file of deletedFiles(snapshot)) {
+      left += sumOf(await countSelected(order, snapshot.definition, file, { ranges: [range] }));
+    }
+    const more = ` Left out ${counted(left, "row")} that earlier deletes or undos had removed. Restore again for those.`;
+    return { change, message: `Restored ${counted(selectedRows(restored), "row")}.${left > 0 ? more : ""}` };
   });
+}
+
+/**
+ * For each moment in the range, the rows of the latest delete that emptied it; failing any, those of the latest undo.
+ * Rows that went before those have most likely been loaded again since, and would come back as duplicates.
+ */
+async function latestDeleted(
+  snapshot: Snapshot,
+  range: TimeRange,
+  sieveFor: (selection: Selection) => Sieve,
+): Promise<Sifted<DeletedFile>[]> {
+  const files = deletedFiles(snapshot);
+  const deletions = [...new Map(files.map(({ deletion }) => [deletion.version, deletion])).values()];
+  deletions.sort((a, b) => Number(!a.ranges) - Number(!b.ranges) || b.version - a.version);
+  let [open, found] = [[range], [] as Sifted<DeletedFile>[]];
+  for (const { version, ranges } of deletions) {
+    if (!ranges && found.length > 0) break;
+    const own = files.filter(({ deletion }) => deletion.version === version);
+    const sifted = await sieveFor({ ranges: open })(snapshot.definition, own);
+    if (sifted.length > 0) [open, found] = [outside(open, ranges ?? []), found.concat(sifted)];
+  }
+  return found;
 }
 
 /** Moves a dropped table's rows, as softly deleted ones, to the order's table. A repeat after a crash moves none twice. */
@@ -73,7 +111,9 @@ async function inherit(order: RewriteOrder, dropped: TableRef): Promise<void> {
     const addSide: SideFile[] = [];
     for (const file of deletedFiles(old)) {
       const copies = await rewriteFiles({ ...order, table: dropped }, old.definition, [file], { table });
-      addSide.push(...copies.map((copy) => deletedSideFile(copy, { ...file.deletion, version: 0 })));
+      // In their own order, and before anything that happens in the new table.
+      const deletion = { ...file.deletion, version: file.deletion.version - old.version };
+      addSide.push(...copies.map((copy) => deletedSideFile(copy, deletion)));
     }
     // With the old streams' positions, a new stream does not load the restored records again.
     const positions = Object.entries(old.marks).filter(([name]) => !name.startsWith("table/"));

@@ -48,6 +48,16 @@ export function sieve(rewriting: Rewriting, selection: Selection, selected: "kee
   };
 }
 
+/** For a commit whose selection depends on the version that it follows: the same selection gets the same sieve. */
+export function sieves(rewriting: Rewriting, selected: "keep" | "discard"): (selection: Selection) => Sieve {
+  const known = new Map<string, Sieve>();
+  return (selection) => {
+    const key = JSON.stringify(selection);
+    if (!known.has(key)) known.set(key, sieve(rewriting, selection, selected));
+    return known.get(key)!;
+  };
+}
+
 function conditionOf(selection: Selection): string {
   if ("ranges" in selection) return inRangesSql(selection.ranges);
   return `(${JOB_COLUMN} IN (${selection.jobIds.map(literal).join(", ")}))`;
@@ -72,7 +82,7 @@ export async function countSelected(
   return (await queryFiles(rewriting, definition, [file], count)) as RowsByJob;
 }
 
-function sumOf(rowsByJob: RowsByJob): number {
+export function sumOf(rowsByJob: RowsByJob): number {
   return rowsByJob.reduce((sum, [, rows]) => sum + rows, 0);
 }
 
