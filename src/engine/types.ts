@@ -30,3 +30,9 @@ export function toStored(sql: string, type: ValueType): string {
   const value = `CAST(${sql} AS ${engineType(type)})`;
   return type === "timestamp" ? `make_timestamptz(epoch_us(${value}))` : value;
 }
+
+/** A number, a time or a boolean as the 64-bit integer or the double that a `NumberVector` holds for it. */
+export function asVectorValue(sql: string, type: ValueType): string {
+  const value = `CAST(${sql} AS ${engineType(type)})`;
+  return type === "timestamp" ? `epoch_us(${value})` : type === "boolean" ? `CAST(${value} AS BIGINT)` : value;
+}

@@ -2,7 +2,13 @@ import { Dictionary } from "./dictionary.js";
 import type { Memory } from "./memory.js";
 
 export type Vector = NumberVector | TextVector;
-export type NumberKind = "long" | "timestamp" | "double" | "float" | "boolean";
+
+const NUMBER_KINDS = ["long", "timestamp", "double", "float", "boolean"] as const;
+export type NumberKind = (typeof NUMBER_KINDS)[number];
+
+export function isNumberKind(type: string): type is NumberKind {
+  return NUMBER_KINDS.includes(type as NumberKind);
+}
 
 const TWO_TO_32 = 2 ** 32;
 
@@ -27,6 +33,13 @@ export class NumberVector {
     this.words = new Int32Array(buffer);
     this.doubles = new Float64Array(buffer);
     this.longs = new BigInt64Array(buffer);
+  }
+
+  /** Sets a row to what DuckDB gave for `asVectorValue`. */
+  set(row: number, value: bigint | number | null): void {
+    if (typeof value === "bigint") this.longs[row] = value;
+    else if (value !== null) this.doubles[row] = value;
+    this.valid[row] = value === null ? 0 : 1;
   }
 
   /** `value` must be a safe integer. */

@@ -1,5 +1,6 @@
 import { NumberVector } from "../../engine/columns/vectors.js";
 import type { Engine } from "../../engine/engine.js";
+import { asVectorValue } from "../../engine/types.js";
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
 import type { Flaw } from "../batch.js";
@@ -39,10 +40,8 @@ export async function settleDoubts(
   if (!doubts || !(vector instanceof NumberVector) || doubts.dictionary.count > MOST_SETTLED) return;
   const texts = Array.from({ length: doubts.dictionary.count }, (_, id) => doubts.dictionary.text(id));
   const { sql, failures } = convertDoubt("text", field);
-  const stored =
-    vector.kind === "timestamp" ? "epoch_us(value)" : vector.kind === "boolean" ? "value::BIGINT" : "value";
   const failure = `CASE WHEN value IS NULL THEN CASE ${failures.map(({ when }, index) => `WHEN ${when} THEN ${index}`).join(" ")} END END`;
-  const query = `SELECT ${stored}, ${failure} FROM (SELECT text, ${sql} AS value FROM (SELECT unnest($1::VARCHAR[]) AS text))`;
+  const query = `SELECT ${asVectorValue("value", vector.kind)}, ${failure} FROM (SELECT text, ${sql} AS value FROM (SELECT unnest($1::VARCHAR[]) AS text))`;
   const answers = (await engine.runOften(query, texts)).getRows() as [bigint | number | null, number | null][];
   const flaws = answers.map(([, index], id): Flaw | undefined => {
     const failed = failures[index ?? -1];
@@ -52,11 +51,8 @@ export async function settleDoubts(
   for (let row = 0; row < count; row++) {
     const id = doubts.ids[row]!;
     if (id < 0) continue;
-    const [value, flaw] = [answers[id]![0], flaws[id]];
-    if (flaw) host.addFlaw(row, flaw);
-    else if (typeof value === "bigint") vector.longs[row] = value;
-    else if (value !== null) vector.doubles[row] = value;
-    vector.valid[row] = value === null ? 0 : 1;
+    vector.set(row, answers[id]![0]);
+    if (flaws[id]) host.addFlaw(row, flaws[id]);
   }
   column.doubts = undefined;
 }

@@ -1,6 +1,6 @@
 import type { ValueType } from "../../contract/values.js";
 import type { Bytes, Memory } from "../../engine/columns/memory.js";
-import { NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
+import { isNumberKind, NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
 import type { Flaw } from "../batch.js";
 import { respellNumber, type NumberMarks } from "../csv/number-spelling.js";
 import { isAmong, unescapeCell } from "../csv/tokenizer.js";
@@ -71,10 +71,9 @@ export class FieldColumn {
     this.#name = name;
     this.#nulls = nullValues.map((text) => Buffer.from(text));
     const { memory, capacity } = host;
-    this.vector =
-      type in NUMBER_KINDS
-        ? new NumberVector(type as NumberKind, memory, capacity)
-        : new TextVector("string", memory, capacity);
+    this.vector = isNumberKind(type)
+      ? new NumberVector(type, memory, capacity)
+      : new TextVector("string", memory, capacity);
     this.vector.setNulls(0, filled);
   }
 

@@ -1,6 +1,6 @@
 import type { Stores } from "../../catalog/stores.js";
-import { JOB_COLUMN, type Field } from "../../contract/values.js";
-import { hasRow, NumberVector, selectRows, type Vector } from "../../engine/columns/vectors.js";
+import { JOB_COLUMN } from "../../contract/values.js";
+import { selectRows } from "../../engine/columns/vectors.js";
 import { identifier, literal } from "../../engine/quoting.js";
 import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
@@ -9,6 +9,7 @@ import type { FileStager } from "../../tables/stager.js";
 import { writeRows, type SummarizedFile } from "../../tables/write.js";
 import { writeRolledUp } from "./rollup.js";
 import { outputAlias } from "./transform.js";
+import { columnVectors } from "./vectors.js";
 import { ACCEPTED, WARNED, type Judgement } from "./verdicts.js";
 import { withOutputs, type Work } from "./work.js";
 
@@ -23,7 +24,7 @@ export function acceptedRecords({ batch }: Work, { verdicts, end }: Judgement): 
   return selectRows(batch.memory, end, verdicts, ACCEPTED, WARNED);
 }
 
-/** Stages the rows of these records as data files. DuckDB writes them only if it has to compute or sort them. */
+/** Stages the rows of these records as data files. DuckDB writes them only if it has to sort or group them, or compute text. */
 export async function stageRows(
   stores: Stores,
   stager: FileStager,
@@ -32,7 +33,7 @@ export async function stageRows(
 ): Promise<WrittenRows> {
   if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
   const { timeResolution, clustering } = work.transform.recipe;
-  const ready = timeResolution === undefined && !clustering && readyColumns(work, records);
+  const ready = timeResolution === undefined && !clustering && (await columnVectors(work, records));
   const written = ready
     ? [await stager.stageRows(ready, work.transform.recipe.jobId, records, work.batch.memory)]
     : await stageComputed(stores, stager, work, records);
@@ -42,37 +43,6 @@ export async function stageRows(
     files: written.map(({ path, size, rows, stats }) => ({ path, size, rows, stats })),
     empty: work.outputs.map(({ column }) => column.name).filter(isEmpty),
   };
-}
-
-function readyColumns(
-  { batch, outputs, loadTime }: Work,
-  records: Int32Array,
-): (Field & { vector: Vector })[] | undefined {
-  const { decoded, memory, count } = batch;
-  if (!decoded || hasDoubts(decoded.doubtful, count, records)) return undefined;
-  const columns: (Field & { vector: Vector })[] = [];
-  for (const { column, source } of outputs) {
-    const vector =
-      source === "load time"
-        ? constantTime(new NumberVector("timestamp", memory, count), count, loadTime)
-        : decoded.vectors[source ?? -1];
-    if (!vector || vector.kind !== (column.type === "json" ? "string" : column.type)) return undefined;
-    columns.push({ ...column, vector });
-  }
-  return columns;
-}
-
-function hasDoubts(doubtful: Uint8Array, count: number, records: Int32Array): boolean {
-  const marks = Buffer.from(doubtful.buffer, 0, count);
-  for (let record = marks.indexOf(1); record >= 0; record = marks.indexOf(1, record + 1))
-    if (hasRow(records, record)) return true;
-  return false;
-}
-
-function constantTime(vector: NumberVector, count: number, millis: number): NumberVector {
-  vector.longs.fill(BigInt(millis) * 1000n, 0, count);
-  vector.valid.fill(1, 0, count);
-  return vector;
 }
 
 function stageComputed(
