@@ -1,7 +1,8 @@
 import { SqlFromClause, SqlFunction, SqlTable, type SqlBase } from "druid-query-toolkit";
 import type { Field } from "../contract/values.js";
+import { timeConstant } from "./operand.js";
 import { parse } from "./parse.js";
-import { refuse } from "./refusal.js";
+import { excerpt, refuse } from "./refusal.js";
 import { isUnnest, itemsOf, withoutAlias } from "./select/from.js";
 import { fillParameters, type Parameter } from "./select/parameters.js";
 import { compileRelation } from "./select/query.js";
@@ -47,7 +48,7 @@ export async function compileQuery<Source>(
   const scans: Scan<Source>[] = [];
   const definitions: string[] = [];
   const environment: Environment = {
-    context: { now, strict },
+    context: { now: timeConstant(now), strict },
     queries: new Map(),
     compile: compileRelation,
     define: (sql) => `w${definitions.push(`w${definitions.length + 1} AS (${sql})`)}`,
@@ -90,6 +91,7 @@ async function lookUp<Source>(
   const outcomes = await Promise.allSettled(
     [...distinct.values()].map(async (node) => {
       if (node instanceof SqlTable) return catalog.table(node.getName(), node.namespace?.getName());
+      if (node.getEffectiveFunctionName() !== "TABLE") refuse(`${excerpt(node)} is not a table.`);
       return (
         catalog.tableFunction?.(node) ??
         refuse('A query reads tables. To read anything else, load it with a job of type "sql".')

@@ -4,7 +4,7 @@ import type { ValueType } from "../contract/values.js";
 import { identifier } from "../engine/quoting.js";
 import { readType } from "./casts.js";
 import { plain, type Expression } from "./expression.js";
-import { condition, NULL, type Operand } from "./operand.js";
+import { condition, NULL, timeConstant, type Operand } from "./operand.js";
 import { parse } from "./parse.js";
 import { excerpt, refuse } from "./refusal.js";
 import { translate } from "./translate.js";
@@ -13,8 +13,8 @@ import { translate } from "./translate.js";
 export interface Scope {
   names: string[];
   resolve(name: string): { sql: string; type: ValueType } | undefined;
-  /** The value of CURRENT_TIMESTAMP, where it must be the same each time the expression is compiled. */
-  now?: Date;
+  /** SQL for the value of CURRENT_TIMESTAMP. Without it, that is the time of compiling. */
+  now?: string;
 }
 
 /** Compiles one Druid SQL expression over a record's fields, or throws a RequestError that has no target. */
@@ -49,7 +49,7 @@ function compile(text: string, scope: OpenScope): Operand {
     // NULL takes whatever type is asked of it, which is what an unknown field must do.
     return field.type === "unknown" ? NULL : { ...plain(field.sql, field.type), fields: [name] };
   };
-  return translate(parse(text), { column, now: scope.now ?? new Date() });
+  return translate(parse(text), { column, now: scope.now ? plain(scope.now, "timestamp") : timeConstant(new Date()) });
 }
 
 /** The field that an expression only names, or only converts as `convert` would convert its text. */

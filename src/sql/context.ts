@@ -7,7 +7,7 @@ import type { Operand } from "./operand.js";
 /** What an expression's surroundings allow, and what its names mean there. Whatever is left out is refused. */
 export interface Context {
   /** The value of CURRENT_TIMESTAMP. */
-  now: Date;
+  now: Operand;
   column(node: SqlColumn): Operand;
   /** In a query: whether a failure is an error. Otherwise it is only a null. */
   strict?: boolean;

@@ -28,6 +28,10 @@ export function constant(text: string | null, type: ValueType): Operand {
   return { ...plain(sql, type), constant: text };
 }
 
+export function timeConstant(time: Date): Operand {
+  return constant(readInstant(time.toISOString()), "timestamp");
+}
+
 export const NULL = constant(null, "string");
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;

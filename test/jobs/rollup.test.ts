@@ -110,13 +110,16 @@ test("a stream rolls up, commit after commit", async () => {
   await service.post("/connections", { name: "pushed", type: "push_streaming" });
   const source = { type: "connection", connectionName: "pushed", formatSettings: { format: "nd-json" } };
   const { id } = await service.post("/jobs", { ...job("live", "", { n: "SUM(n)" }), type: "streaming", source });
-  for (const read of [2, 4]) {
-    await service.post("/events/pushed", lines([1, 2].map((n) => ({ t: at(n), k: "a", n }))));
+  for (const read of [1000, 2000]) {
+    await service.post(
+      "/events/pushed",
+      lines(Array.from({ length: 1000 }, (_, i) => ({ t: at(i % 60), k: "a", n: 3 }))),
+    );
     await waitFor(async () => (await service.totals(id)).numRowsRead === read);
   }
-  expect(await service.totals(id)).toMatchObject({ numRowsProcessed: 4, numRowsPersisted: 2 });
-  expect(await service.query("SELECT * FROM live")).toEqual([{ __time: at(0), k: "a", n: 6, __count: 4 }]);
-  expect((await service.logs(id)).map(({ code }) => code)).toContain("RowsRolledUp");
+  expect(await service.totals(id)).toMatchObject({ numRowsProcessed: 2000, numRowsPersisted: 2 });
+  expect(await service.query("SELECT * FROM live")).toEqual([{ __time: at(0), k: "a", n: 6000, __count: 2000 }]);
+  await waitFor(async () => (await service.logs(id)).some(({ code }) => code === "RowsRolledUp"));
 });
 
 test("a statement rolls one aggregate table up into a coarser one, and keeps its counts", async () => {

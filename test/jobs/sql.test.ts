@@ -85,6 +85,14 @@ test("a grouping rejects and filters records before it groups them, across split
   expect((await service.request("POST", `/jobs/${id}/replay`, {})).status).toBe(409);
 });
 
+test("the current time is the same in every split", async () => {
+  const records = Array.from({ length: 1000 }, (_, n) => ({ n }));
+  await run(
+    `INSERT INTO stamped SELECT TIMESTAMP_TO_MILLIS(CURRENT_TIMESTAMP) AS ms FROM ${extern(records, "n BIGINT")}`,
+  );
+  expect(await column("SELECT DISTINCT ms - TIMESTAMP_TO_MILLIS(__time) FROM stamped")).toEqual([0]);
+});
+
 test("a source is joined to a table and unnested, and its own records are what is counted", async () => {
   const { totals } =
     await run(`INSERT INTO tagged SELECT o.__time, tag, o.city FROM (SELECT id, tags FROM ${orders({ id: "x" })} WHERE id IS DISTINCT FROM 2) e

@@ -39,6 +39,7 @@ export interface Transform {
 }
 
 export const fieldAlias = (index: number): string => `"field ${index}"`;
+export const LOAD_TIME_ALIAS = '"load time"';
 export const outputAlias = (index: number): string => `"output ${index}"`;
 
 /** Throws a 400 with everything that is wrong with the recipe's expressions. */
@@ -89,7 +90,7 @@ function compileCheck(handling: Schemas["ErrorHandling"], outputs: Output[], spe
     reads.add(index);
     return { sql: outputAlias(index), type: outputs[index]!.column.type };
   };
-  const expression = compileCondition(spec.expression, { names, resolve });
+  const expression = compileCondition(spec.expression, { names, resolve, now: LOAD_TIME_ALIAS });
   return { spec, expression, reads: [...reads], policy: policyFor(handling, "check", spec.onError) };
 }
 
@@ -114,7 +115,7 @@ class FieldReader {
       reads.add(index);
       return { sql: fieldAlias(index), type: field.type };
     };
-    const expression = compile({ names: [...this.#schema.keys()], resolve });
+    const expression = compile({ names: [...this.#schema.keys()], resolve, now: LOAD_TIME_ALIAS });
     return { expression, reads: [...reads] };
   }
 

@@ -2,7 +2,7 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import type { FilterReason } from "../../contract/tally.js";
 import type { RecordBatch, Relation } from "../../formats/batch.js";
 import type { Expression } from "../../sql/expression.js";
-import { fieldAlias, outputAlias, type Output, type Transform } from "./transform.js";
+import { fieldAlias, LOAD_TIME_ALIAS, outputAlias, type Output, type Transform } from "./transform.js";
 
 /** Rows whose `__time` is in none of the intervals, given in epoch milliseconds, are filtered. An absent end is open. */
 export interface TimeFilter {
@@ -49,7 +49,7 @@ export function withOutputs<T>(
   return work.batch.select(records, fieldIndexes, work.scratchPath, ({ from, values }) => {
     const fields = [...values].map(([index, value]) => `${guard(work, value, value.sql)} AS ${fieldAlias(index)}`);
     return use(
-      `(SELECT ${["*", ...outputs].join(", ")} FROM (SELECT ${["*", ...fields].join(", ")} FROM ${from}))`,
+      `(SELECT ${["*", ...outputs].join(", ")} FROM (SELECT ${["*", `epoch_ms(${work.loadTime}) AS ${LOAD_TIME_ALIAS}`, ...fields].join(", ")} FROM ${from}))`,
       values,
     );
   });

@@ -182,9 +182,9 @@ export const TIME_FUNCTIONS: Definition[] = [
     syntax: "CURRENT_TIMESTAMP",
     parameters: {},
     result: "timestamp",
-    summary: "When the query or job started.",
+    summary: "When the query or batch job started; in a stream, when the records were read.",
     example: [`CURRENT_TIMESTAMP > ${T}`, "true"],
-    build: (_, { now }) => constant(readInstant(now.toISOString()), "timestamp"),
+    build: (_, { now }) => now,
   },
   {
     name: "CURRENT_DATE",
@@ -193,6 +193,6 @@ export const TIME_FUNCTIONS: Definition[] = [
     result: "timestamp",
     summary: "The start of that day, in UTC.",
     example: ["CURRENT_DATE = FLOOR(CURRENT_TIMESTAMP TO DAY)", "true"],
-    build: (_, { now }) => constant(readInstant(now.toISOString().slice(0, 10)), "timestamp"),
+    build: (_, { now }) => roundTime(now, { direction: "floor", period: unitPeriod("day") }),
   },
 ];
