@@ -21,6 +21,5 @@ export function formatOf({ format }: FormatSettings): Format | undefined {
 export function settingsFor(fileName: string, stated: FormatSettings = {}): FormatSettings {
   const { dataFormat, compressionFormat } = formatsOfName(fileName);
   const format = stated.format ?? dataFormat;
-  const tabs = format === "csv" && /\.tsv(\.\w+)?$/i.test(fileName) ? { delimiter: "\t" } : {};
-  return { ...(format && { format }), ...(compressionFormat && { compressionFormat }), ...tabs, ...stated };
+  return { ...(format && { format }), ...(compressionFormat && { compressionFormat }), ...stated };
 }

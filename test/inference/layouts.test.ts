@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { startService } from "../support/service.js";
 import { loaderFor } from "./loading.js";
 
-const service = await startService();
+const service = await startService({ env: { TALLYHOUSE_SPLIT_BYTES: "2000" } });
 const { load, expectRepeatable } = loaderFor(service);
 
 const CELLS = [
@@ -71,6 +71,20 @@ test("files of one job are matched by header, each read as it was saved", async 
   expect(loaded.settings).toEqual({ format: "csv", hasHeader: true });
   expect(loaded.warnings).toMatch(/c\.csv": Line 1 was skipped as a title/);
   await expectRepeatable(loaded);
+});
+
+test("a file named *.tsv is read by its content, and by tabs where that says nothing", async () => {
+  expect((await load({ "orders.tsv": CLEAN })).rows).toEqual(ROWS);
+  expect((await load({ "names.tsv": "name\nLee,Ann\n" })).rows).toEqual([{ name: "Lee,Ann" }]);
+});
+
+test("every split of a file follows the guesses that its head gives", async () => {
+  const ids = Array.from({ length: 500 }, (_, index) => index);
+  // Only the first record shows what the point is.
+  const records = ids.map((id) => `${id}; ${id === 0 ? "1.000,0" : `1.${String(id).padStart(3, "0")}`};\n`);
+  const { rows, rejects, warnings } = await load(`Report\n\nid; n;\n${records.join("")}`);
+  expect(rows.sort((a, b) => a.id - b.id)).toEqual(ids.map((id) => ({ id, n: 1000 + id })));
+  expect([rejects, warnings.match(/title above/g)]).toEqual([[], ["title above"]]);
 });
 
 test("a title is said in the log, with no sample too, and positions still count its lines", async () => {

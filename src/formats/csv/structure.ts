@@ -4,6 +4,7 @@ import { commonest, countTitleRows, fitsUnder, isValue, judgeRow, kindOf, reachO
 import { looseName } from "./names.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const TSV = /\.tsv(\.\w+)?$/i;
 const ROWS = 30;
 const GLANCE_BYTES = 4096;
 
@@ -24,7 +25,12 @@ export interface Structure {
 /** Reads the head with each delimiter that it might have, and takes the one that makes the best table of it. */
 export function guessStructure(head: Head, given: Layout, top: Position): Structure {
   const glance = head.bytes.toString("latin1", top.start, Math.min(head.length, top.start + GLANCE_BYTES));
-  const present = DELIMITERS.filter((mark) => mark === "," || (glance.includes(mark) && mark !== given.quote));
+  // The name's own delimiter comes first, so it stands unless another does better.
+  const usual = TSV.test(head.name) ? "\t" : ",";
+  const present = [
+    usual,
+    ...DELIMITERS.filter((mark) => mark !== usual && glance.includes(mark) && mark !== given.quote),
+  ];
   const lines = glance.split(given.lineEnd ?? "\n", ROWS);
   const readings = (given.delimiter === undefined ? present : [given.delimiter]).map((delimiter) => {
     const trim = given.trim ?? (isPadded(lines, delimiter) || undefined);

@@ -8,6 +8,8 @@ import type { Tokenizer } from "./tokens.js";
 
 /** The first bytes of an input, in UTF-8, with a zero after them. */
 export interface Head extends Bytes {
+  /** The input's. */
+  name: string;
   length: number;
   /** They are the whole input. */
   complete: boolean;

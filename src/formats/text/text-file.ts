@@ -26,7 +26,7 @@ export async function openText(input: Input, report?: PartReport): Promise<TextF
     const buffer = memory.bytes(HEAD_BYTES + 16);
     const { length, complete } = await text.peek(buffer.bytes.subarray(0, HEAD_BYTES));
     buffer.bytes.fill(0, length, length + 8);
-    const head = { ...buffer, length, complete, start: skipByteOrderMark(buffer.bytes, 0), memory };
+    const head = { ...buffer, name: input.name, length, complete, start: skipByteOrderMark(buffer.bytes, 0), memory };
     refuseOtherContent(head, settings);
     const format = settings.format ?? guessFormat(head);
     return { text, transcoder, opening: syntaxOf({ format }).inspect(head, { ...settings, format }) };
