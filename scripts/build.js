@@ -4,13 +4,18 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+/** Whatever is started as a process or a thread, or is imported by users. */
+const ENTRY_POINTS = ["src/cli/main.ts", "src/client/client.ts", "workers/thread.ts", "workers/alone-process.ts"];
+
 /** @type {Record<string, { inputs: string[], outputs: string[], build: () => Promise<unknown> | unknown }>} */
 const PARTS = {
   service: {
     inputs: ["src", "workers"],
     outputs: ["dist/src", "dist/workers"],
     async build() {
-      await compile(["src", "workers"]);
+      // Hundreds of small modules would add a third to the start of each process and thread. Lazy imports stay lazy.
+      const bundling = { bundle: true, splitting: true, chunkNames: "src/chunks/[name]-[hash]" };
+      await compile(ENTRY_POINTS, { outdir: "dist", packages: "external", ...bundling });
       chmodSync("dist/src/cli/main.js", 0o755);
     },
   },
@@ -25,9 +30,9 @@ const PARTS = {
     build: () => run("tsc", "--project", "scripts/tsconfig.client.json"),
   },
   bench: {
-    inputs: ["bench", "test/support"],
-    outputs: ["dist/bench", "dist/test"],
-    build: () => compile(["bench", "test/support"]),
+    inputs: ["bench", "test/support", "src"],
+    outputs: ["dist/modules"],
+    build: () => compile(["bench", "test/support", "src"], { outdir: "dist/modules" }),
   },
 };
 
@@ -45,18 +50,18 @@ function fingerprint(paths) {
   return hash.digest("hex");
 }
 
-/** One output file for each source file, so that threads and lazy imports find their modules where the source has them. */
-async function compile(/** @type {string[]} */ folders) {
+/** @type {(paths: string[], options: import("esbuild").BuildOptions) => Promise<void>} */
+async function compile(paths, options) {
   const { build } = await import("esbuild");
   await build({
-    entryPoints: filesIn(folders).filter((file) => /(?<!\.d)\.ts$/.test(file)),
-    outdir: "dist",
+    entryPoints: filesIn(paths).filter((file) => /(?<!\.d)\.ts$/.test(file)),
     outbase: ".",
     format: "esm",
     platform: "node",
     target: "node20",
     sourcemap: true,
     logLevel: "warning",
+    ...options,
   });
 }
 

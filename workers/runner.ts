@@ -3,6 +3,7 @@ import type { Job } from "bullmq";
 import pLimit from "p-limit";
 import { Piscina } from "piscina";
 import type { Stores } from "../src/catalog/stores.js";
+import { packagePath } from "../src/contract/package.js";
 import type { QueueName, Step } from "../src/jobs/queue.js";
 import type { StepOrder, StepOutcome } from "../src/jobs/steps.js";
 import { runAlone } from "./alone.js";
@@ -23,12 +24,12 @@ export interface Runner {
 }
 
 /** Runs the steps of one queue, on a thread for each core. Those for streams start only when there are streams. */
-export function startRunner({ settings, log }: Stores, queue: QueueName): Runner {
+export async function startRunner({ settings, log }: Stores, queue: QueueName): Promise<Runner> {
   const cores = availableParallelism();
   const sizing = { cores, splitBytes: settings.splitBytes };
   const perThread = queue === "streams" ? STREAMS_PER_THREAD : 1;
   const threads = new Piscina<StepOrder, StepOutcome>({
-    filename: new URL("thread.js", import.meta.url).href,
+    filename: packagePath("dist/workers/thread.js"),
     workerData: settings,
     ...(queue === "streams" ? { minThreads: 0, idleTimeout: KEEP_STREAM_THREAD_MS } : { minThreads: cores }),
     concurrentTasksPerWorker: perThread,
@@ -38,6 +39,8 @@ export function startRunner({ settings, log }: Stores, queue: QueueName): Runner
     resourceLimits: { maxYoungGenerationSizeMb: 64 },
   });
   threads.on("error", (error: Error) => log.error({ err: error }, "A worker thread failed"));
+  // A step that is taken before there is a thread to run it is kept from workers that have one.
+  await Promise.all(threads.threads.map(() => threads.run(undefined as never, { name: "getReady" })));
   const closing = new AbortController();
   const { signal } = closing;
 

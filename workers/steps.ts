@@ -14,7 +14,7 @@ const HAND_BACK_MS = 3000;
 /** Takes steps from one queue, and runs them. */
 export async function startStepWorker(stores: Stores, queue: QueueName): Promise<{ close(): Promise<void> }> {
   const { settings, log } = stores;
-  const runner = startRunner(stores, queue);
+  const runner = await startRunner(stores, queue);
   const process = async (queued: Job<Step>, token?: string): Promise<void> => {
     const outcome = await runner.run(queued);
     if (outcome === "done") return;

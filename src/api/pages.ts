@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import express, { Router } from "express";
 import { DOCUMENT_PATH } from "../contract/document.js";
+import { packagePath } from "../contract/package.js";
 import { referencePage } from "./reference/page.js";
 import { REFERENCE_STYLE } from "./reference/style.js";
 
-const DASHBOARD_FOLDER = join(dirname(DOCUMENT_PATH), "dist", "dashboard");
+const DASHBOARD_FOLDER = packagePath("dist/dashboard");
 
 /** Pages show records, which anyone may have written: nothing runs or loads unless it is one of our own files. */
 const CONTENT_SECURITY_POLICY = [

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../contract/package.js";
 import { findOnPath } from "./programs.js";
 import type { Environment } from "./settings.js";
 
-export const MAIN_SCRIPT = fileURLToPath(new URL("main.js", import.meta.url));
+export const MAIN_SCRIPT = packagePath("dist/src/cli/main.js");
 
 /** A command that works when it is pasted into a shell in the current folder, however this process was started. */
 export function commandLine(env: Environment, ...args: string[]): string {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { packagePath } from "../contract/package.js";
 import { EXIT } from "./exit.js";
 import type { Session } from "./session.js";
 import type { Environment } from "./settings.js";
@@ -8,7 +9,7 @@ type ClientCommand = (session: Session, ...argumentsAndOptions: never[]) => Prom
 
 /** Each command imports its code when it runs, so that the thin ones never load the service's modules. */
 export async function runCommand(argv: string[], env: Environment): Promise<number> {
-  const { version, description } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const { version, description } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   const program = new Command("tallyhouse").description(description).version(version).exitOverride();
   let exitCode: number = EXIT.ok;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { load } from "js-yaml";
 import type { operations } from "./generated.js";
+import { packagePath } from "./package.js";
 import type { Schemas } from "./schemas.js";
 
 export type OperationId = keyof operations;
@@ -70,7 +70,7 @@ interface ApiDocument {
   components: Record<string, Record<string, unknown>> & { schemas: Record<string, Schema> };
 }
 
-export const DOCUMENT_PATH = createRequire(import.meta.url).resolve("tallyhouse/openapi.yaml");
+export const DOCUMENT_PATH = packagePath("openapi.yaml");
 
 let loaded: ApiDocument | undefined;
 
