@@ -3,6 +3,7 @@ import { LONG_LOG } from "./suites/long-log.js";
 import { LISTING } from "./suites/listing.js";
 import { POLLING } from "./suites/polling.js";
 import { REJECTS } from "./suites/rejects.js";
+import { scalingBenchmarks } from "./suites/scaling.js";
 import { SMALL_JOB } from "./suites/small-job.js";
 import { sqlBenchmarks } from "./suites/sql.js";
 import { START_UP } from "./suites/start-up.js";
@@ -17,6 +18,7 @@ export const BENCHMARKS: Benchmark[] = [
   ...loadBenchmarks(orders("tenth-bad", 0.1)),
   ...STREAMS,
   ...[WIDE, SPARSE, LONG_TEXT, NESTED, QUOTED, SHUFFLED, INFERRED, SMALL_FILES].flatMap(loadBenchmarks),
+  ...scalingBenchmarks({ ...orders("orders", 0.001), records: 2_000_000 }),
   ...REJECTS,
   ...POLLING,
   LISTING,

@@ -1,8 +1,9 @@
 import assert from "node:assert";
-import { existsSync, openAsBlob, readdirSync, readFileSync } from "node:fs";
+import { openAsBlob, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { createClient, hasEnded, type Schemas, type Tallyhouse } from "../../src/client/client.js";
 import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
+import { peakMemory } from "../../test/support/memory.js";
 import { startService, type Service } from "../../test/support/service.js";
 import { waitFor } from "../../test/support/wait.js";
 import type { Dataset } from "../dataset.js";
@@ -83,9 +84,4 @@ export function committedFiles(location: string): string[] {
     .flatMap((name) => readFileSync(join(log, name), "utf8").trim().split("\n"))
     .flatMap((line) => (JSON.parse(line) as { add?: { path: string } }).add?.path ?? [])
     .map((path) => join(location, decodeURIComponent(path)));
-}
-
-function peakMemory(pid: number): number | undefined {
-  const status = `/proc/${pid}/status`;
-  return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))![1]) * 1024 : undefined;
 }

@@ -70,6 +70,7 @@ export class PartReader {
     const stop = spanStart + (this.part.range.end ?? Infinity) - this.#position;
     const fullAt = this.options.batchBytes ?? BATCH_BYTES;
     batch.line = this.#line;
+    batch.mayDecline = true;
     batch.spelling = this.file.opening.layout;
     try {
       while (pending.start < stop && !batch.full && this.#skip === 0) {
@@ -110,8 +111,10 @@ export class PartReader {
     const last = Math.min(limit, stop);
     while (pending.start < last && !batch.full) {
       const hopeless = lineEnd !== undefined && end - pending.start > LIMITS.recordBytes + 2;
+      const { line } = batch;
       const next = tokenizer.next(batch, pending.start, limit, final || hopeless);
-      if (next === INCOMPLETE) return;
+      if (batch.declined) batch.line = line;
+      if (next === INCOMPLETE || batch.declined) return;
       pending.start = next;
     }
     if (pending.start === limit && limit < stop && !batch.full && end - limit > LIMITS.recordBytes + 2) {

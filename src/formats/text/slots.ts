@@ -20,6 +20,8 @@ interface Slot {
 export class Slots {
   /** By field index. */
   readonly columns: FieldColumn[] = [];
+  /** How many fields have a slot and no column. */
+  unknown = 0;
   #slots: Slot[] = [];
   #byName = new Map<string, number>();
 
@@ -44,9 +46,25 @@ export class Slots {
         ? `The records have more fields than the ${LIMITS.columns} columns that a table can hold.`
         : undefined;
       this.#byName.set(name, (slot = this.#add({ name, columns: [], refusal })));
+      this.unknown++;
     }
     this.fields.seen.add(name);
     return slot;
+  }
+
+  /** How many unknown fields the block's record at `cursor` has. */
+  unknownIn(cursor: number): number {
+    const { tokens } = this.host;
+    const isUnknown = ({ columns }: Slot, slot: number): boolean =>
+      slot !== IGNORED && columns.length === 0 && tokens[slot * SLOT_STRIDE + cursor + 1] !== MISSING;
+    return this.#slots.filter(isUnknown).length;
+  }
+
+  /** Whether that record has a field for which no slot was left. */
+  overflows(cursor: number): boolean {
+    return (
+      this.#slots.length === MOST_SLOTS && this.host.tokens[(MOST_SLOTS - 1) * SLOT_STRIDE + cursor + 1] !== MISSING
+    );
   }
 
   /** Forgets the tokens of the block's record at `cursor`. */
@@ -71,7 +89,10 @@ export class Slots {
       const shape = this.host.tokens[token + 1];
       if (shape === MISSING) continue;
       slot.refusal ??= this.fields.admit(slot.name);
-      if (slot.refusal === undefined) return this.#addColumn(slot, this.fields.fields.length - 1, from);
+      if (slot.refusal === undefined) {
+        this.unknown--;
+        return this.#addColumn(slot, this.fields.fields.length - 1, from);
+      }
       if (shape !== NULL) this.host.addFlaw(record, { code: "InvalidValue", message: slot.refusal, value: slot.name });
     }
   }

@@ -26,6 +26,11 @@ const NOT_IN_ENCODING: Flaw = {
     "The record has bytes that are not in the file's encoding. Set formatSettings.encoding, for example to windows-1252.",
 };
 
+const TOO_WIDE: Flaw = {
+  code: "RecordTooLarge",
+  message: `The record has more fields than the ${LIMITS.columns} columns that a table can hold. List those to load in inputSchema.`,
+};
+
 export interface TextSpan extends Span {
   layout: Layout;
   locate(record: number): Origin;
@@ -52,6 +57,10 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   used = 0;
   /** No more records fit. */
   full = false;
+  /** Set by a reader that can offer a record again, to the next batch, once this one has `declined` it. */
+  mayDecline = false;
+  /** What the next batch must keep to, in order to take that record. */
+  declined: { capacity: number } | undefined;
   spelling: Spelling = {};
 
   #slots: Slots;
@@ -88,6 +97,11 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
 
   endRecord(start: number, end: number, flaw?: Flaw): void {
     if (end - start > LIMITS.recordBytes) [end, flaw] = [start + KEPT_OF_OVERSIZED, TOO_LARGE];
+    if (this.#slots.unknown > 0 && !flaw) {
+      // None of its fields is admitted, or one bad record would use up the table's columns for good.
+      if (this.#slots.unknown > LIMITS.columns && this.#slots.unknownIn(this.cursor) > LIMITS.columns) flaw = TOO_WIDE;
+      else if (this.#declines()) return this.abandonRecord();
+    }
     const record = this.count++;
     this.starts[record] = start;
     this.ends[record] = end;
@@ -153,6 +167,18 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   /** A record's text, in UTF-8. */
   bytesOf(record: number): Uint8Array {
     return this.#slice(this.starts[record]!, this.ends[record]!);
+  }
+
+  /** Each late column takes room for every record, so a long batch cannot afford many. Nor has it slots without end. */
+  #declines(): boolean {
+    const affordable = Math.ceil(MOST_CELLS / (this.columns.length + this.#slots.unknown));
+    if (
+      !this.mayDecline ||
+      (this.capacity <= 2 * affordable && !(this.count > 0 && this.#slots.overflows(this.cursor)))
+    )
+      return false;
+    this.declined = { capacity: affordable };
+    return (this.full = true);
   }
 
   #slice(start: number, end: number): Uint8Array {

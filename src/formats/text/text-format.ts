@@ -58,7 +58,7 @@ export async function* readText(parts: Part[], fields: FieldSet, options: ReadOp
           wanted -= batch.count;
           if (wanted === 0) return;
           batch.memory.release();
-          batch = new TextBatch(fields, wanted);
+          batch = new TextBatch(fields, Math.min(wanted, batch.declined?.capacity ?? wanted));
         }
       } finally {
         await reader?.file.text.close();
