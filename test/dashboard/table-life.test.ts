@@ -20,6 +20,7 @@ test("a stream is previewed, started, suspended, shows its lag, and resumes with
   await confirm(page, "Push events", "Push", (dialog) => dialog.getByLabel("Records").fill('{"n":1}\n{"n":\n{"n":2}'));
   await link(page, "Start a stream").click();
   await tally(region(page, "Preview"), "2 loaded, 1 rejected, 0 filtered");
+  await choice(page, "Type of the field for n").selectOption("double");
   await button(page, "Start the job").click();
   await status(page, /running|idle/);
   await tally(page, "2 loaded, 1 rejected, 0 filtered");
@@ -85,11 +86,7 @@ test("rows are deleted and restored, a job is undone, and a table is dropped onl
   });
   await completed(page, "Drop");
   expect((await service.request("GET", "/tables/days")).status).toBe(404);
-  await confirm(page, "Restore", "Restore", async (dialog) => {
-    await choice(dialog, "Which rows").selectOption("interval");
-    await dialog.getByLabel("From").fill("2025-01-02");
-    await dialog.getByLabel("Until").fill("2025-01-03");
-  });
+  await confirm(page, "Restore");
   await completed(page, "Restore");
-  expect(await numbersIn("days")).toEqual([2]);
+  expect(await numbersIn("days")).toEqual([1, 2]);
 });

@@ -31,7 +31,7 @@ export function Sidebar({ isAway }: { isAway: boolean }): ReactNode {
           <SectionLink key={section.path} {...section} />
         ))}
       </nav>
-      <footer>
+      <div className="account">
         <p className="service" title={`Tallyhouse ${status.version}`}>
           <span className={`dot ${isAway ? "error" : status.workers > 0 ? "ok" : "warn"}`} />
           {isAway ? "Not answering" : counted(status.workers, "worker")}
@@ -44,7 +44,7 @@ export function Sidebar({ isAway }: { isAway: boolean }): ReactNode {
         </a>
         <ThemeButton />
         <Button icon={LogOut} label="Sign out" onClick={signOut} />
-      </footer>
+      </div>
     </header>
   );
 }

@@ -57,7 +57,15 @@ export function ConnectionRow({ connection }: { connection: Connection }): React
         <DialogButton
           label="Edit"
           icon={Pencil}
-          opens={(close) => <ConnectionDialog existing={connection} onClose={close} />}
+          opens={(close) => (
+            <ConnectionDialog
+              existing={connection}
+              onClose={() => {
+                test.reset();
+                close();
+              }}
+            />
+          )}
         />
         <DialogButton
           label="Delete"

@@ -1,5 +1,6 @@
-import { Inbox, Upload } from "lucide-react";
+import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
+import { LoadLink } from "../load/load-link";
 import { useSession } from "../session/session";
 import { ButtonLink } from "../ui/button";
 import { CodeBlock } from "../ui/code";
@@ -14,9 +15,7 @@ export function FirstSteps(): ReactNode {
         be fixed and replayed.
       </p>
       <div className="row">
-        <ButtonLink to="/load" kind="primary" icon={Upload} needs={["ManageIngestionJobs"]}>
-          Load a file
-        </ButtonLink>
+        <LoadLink>Load a file</LoadLink>
         <ButtonLink to="/connections" needs={["ManageConnections"]}>
           Connect a stream
         </ButtonLink>

@@ -1,5 +1,6 @@
-import { Search, Upload } from "lucide-react";
+import { Search } from "lucide-react";
 import type { ReactNode } from "react";
+import { LoadLink } from "../load/load-link";
 import { ButtonLink } from "../ui/button";
 import { Empty } from "../ui/empty";
 import { TextInput } from "../ui/field";
@@ -25,9 +26,7 @@ export function JobsPage(): ReactNode {
   return (
     <>
       <PageHeader title="Jobs">
-        <ButtonLink to="/load" kind="primary" icon={Upload} needs={["ManageIngestionJobs"]}>
-          Load data
-        </ButtonLink>
+        <LoadLink />
       </PageHeader>
       <search className="row filters">
         <TextInput

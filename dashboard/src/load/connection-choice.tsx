@@ -11,7 +11,11 @@ import type { Choosing } from "./choice";
 export function ConnectionChoice({ onChoose }: Choosing): ReactNode {
   const connections = useConnections();
   const refusal = useRefusal(["ManageConnections"]);
-  const choose = (connection: Connection): void => onChoose(sourceOf(connection)!, connection.name);
+  const choose = (connection: Connection): void =>
+    onChoose(
+      sourceOf(connection)!,
+      (!connection.topicNameIsPattern && connection.topicName?.replaceAll(".", "_")) || connection.name,
+    );
 
   // The list of connections links here with one already chosen.
   const [address, change] = useAddress<{ connection?: string }>();

@@ -57,7 +57,8 @@ export function ReplayForm({ job, request, onChange, preview }: ReplayProps & { 
           onField={(field) => change({ inputSchema: replaceBy("name", request.inputSchema, [field]) })}
         />
       )}
-      <p className="muted">
+      <p className="muted" hidden={shown.length === 0}>
+        {" "}
         Expressions are Druid SQL. To load a null where a value cannot be read, write{" "}
         <code>TRY(CAST("field" AS BIGINT))</code>.
       </p>

@@ -58,8 +58,8 @@ export function RestoreRows({ tableName, interval: removed, onClose }: Props & {
   return (
     <Dialog title={`Restore rows of ${tableName}?`} confirm="Restore" write={write} onClose={onClose}>
       <p>
-        This brings back rows that were deleted, dropped or undone in the last 30 days, by any job, unless that was for
-        good.
+        This takes back the latest delete or drop of these rows, within 30 days, unless that was for good. Restoring
+        again goes one step further back.
       </p>
       {intervalFields}
     </Dialog>

@@ -1,11 +1,11 @@
-import { ArchiveRestore, Eraser, Trash2, Upload } from "lucide-react";
+import { ArchiveRestore, Eraser, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useLocation, useParams } from "react-router";
 import { counted } from "tallyhouse/contract/counts";
 import { JobList } from "../jobs/job-list";
+import { LoadLink } from "../load/load-link";
 import { SqlBox } from "../query/sql-box";
 import { sampleQuery } from "../query/statements";
-import { ButtonLink } from "../ui/button";
 import { DialogButton } from "../ui/dialog";
 import { Empty } from "../ui/empty";
 import { tableLink } from "../ui/links";
@@ -13,7 +13,6 @@ import { Loaded } from "../ui/loaded";
 import { PageHeader } from "../ui/page-header";
 import { bytes } from "../ui/quantities";
 import { Tabs } from "../ui/tabs";
-import { queryOf } from "../ui/use-address";
 import { DeleteRows, DropTable, RestoreRows } from "./removal-dialogs";
 import { useTable, type Table } from "./requests";
 import { TableSchema } from "./schema";
@@ -70,14 +69,7 @@ function TableActions({ tableName }: { tableName: string }): ReactNode {
           {label}
         </DialogButton>
       ))}
-      <ButtonLink
-        to={`/load?${queryOf({ table: tableName })}`}
-        kind="primary"
-        icon={Upload}
-        needs={["ManageIngestionJobs"]}
-      >
-        Load data
-      </ButtonLink>
+      <LoadLink table={tableName} />
     </>
   );
 }

@@ -1,8 +1,8 @@
-import { Search, Table2, Upload } from "lucide-react";
+import { Search, Table2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { grouped } from "tallyhouse/contract/counts";
-import { ButtonLink } from "../ui/button";
+import { LoadLink } from "../load/load-link";
 import { Empty } from "../ui/empty";
 import { TextInput } from "../ui/field";
 import { tableLink } from "../ui/links";
@@ -19,9 +19,7 @@ export function TablesPage(): ReactNode {
   return (
     <>
       <PageHeader title="Tables">
-        <ButtonLink to="/load" kind="primary" icon={Upload} needs={["ManageIngestionJobs"]}>
-          Load data
-        </ButtonLink>
+        <LoadLink />
       </PageHeader>
       <search className="row filters">
         <TextInput
