@@ -1971,10 +1971,6 @@ components:
           properties:
             name: { type: string, minLength: 1 }
             dataType: { $ref: "#/components/schemas/DataType" }
-            nullValues:
-              type: array
-              description: "CSV: texts that stand for null in this field alone."
-              items: { type: string }
             optional: { type: boolean, description: "CSV: a file's header may lack it, and it is then null." }
         - $ref: "#/components/schemas/DecimalDigits"
     Format:

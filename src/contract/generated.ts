@@ -1382,8 +1382,6 @@ export interface components {
         InputField: {
             name: string;
             dataType?: components["schemas"]["DataType"];
-            /** @description CSV: texts that stand for null in this field alone. */
-            nullValues?: string[];
             /** @description CSV: a file's header may lack it, and it is then null. */
             optional?: boolean;
         } & components["schemas"]["DecimalDigits"];

@@ -10,8 +10,6 @@ export interface WantedField extends Field {
   declared?: boolean;
   /** Its type was inferred, so a value that the type would round is an error rather than what was asked for. */
   inferred?: boolean;
-  /** Cells that stand for null in this field. */
-  nullValues?: string[];
 }
 
 /** Decides on a field that nobody asked for: undefined to read it as a string, or a sentence that says why not. */

@@ -91,7 +91,7 @@ export interface Sample {
   records: number;
   /** In the order in which the input has them. */
   fields: SampledField[];
-  /** What the inputs write where a number or a time is missing. */
+  /** What the inputs seem to write where a number or a time is missing. They are values until the job says otherwise. */
   nullMarkers?: string[];
 }
 

@@ -159,20 +159,20 @@ test("a field that is text for its quotes, or for a point among decimal commas, 
   expect(messages).toMatch(/"quoted" stays text.*in quotes.*"b" stays text.*decimalSeparator/);
 });
 
-test("a file's null markers are null among numbers and times, and only a database's among text", async () => {
+test("null markers are values until the job names them, which the log suggests", async () => {
   const content = csv({
     n: [1, "NA", "NULL", 4],
     day: ["31/01/2024", "NA", "-", "03/02/2024"],
     country: ["NO", "NA", "NULL", '"NULL"'],
   });
-  const loaded = await load(content);
-  expect(column(loaded.rows, "n")).toEqual([1, null, null, 4]);
-  expect(column(loaded.rows, "day")).toEqual([DAYS[0], null, null, DAYS[1]]);
-  expect(column(loaded.rows, "country")).toEqual(["NO", "NA", null, "NULL"]);
-  expect(loaded.warnings).toContain("nullValues");
-  await expectRepeatable(loaded);
-  const stated = await load(content, { source: { formatSettings: { nullValues: [] } } });
-  expect(column(stated.rows, "n")).toEqual(["1", "NA", "NULL", "4"]);
+  const unstated = await load(content);
+  expect(column(unstated.rows, "n")).toEqual(["1", "NA", "NULL", "4"]);
+  const nullValues = JSON.parse(/nullValues to (\[.*?\])/.exec(unstated.warnings)![1]!);
+  const everywhere = await load(content, { source: { formatSettings: { nullValues } } });
+  expect(column(everywhere.rows, "n")).toEqual([1, null, null, 4]);
+  expect(column(everywhere.rows, "day")).toEqual([DAYS[0], null, null, DAYS[1]]);
+  expect(column(everywhere.rows, "country")).toEqual(["NO", null, null, "NULL"]);
+  await expectRepeatable(everywhere);
 });
 
 test("a second load follows the table's types, however its file was saved", async () => {

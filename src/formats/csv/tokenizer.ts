@@ -231,7 +231,7 @@ export class CsvTokenizer implements Tokenizer {
   }
 }
 
-export function isAmong(texts: Buffer[], bytes: Buffer, start: number, length: number): boolean {
+function isAmong(texts: Buffer[], bytes: Buffer, start: number, length: number): boolean {
   return texts.some(
     (text) => text.length === length && text[0] === bytes[start] && text.compare(bytes, start, start + length) === 0,
   );

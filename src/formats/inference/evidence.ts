@@ -69,7 +69,7 @@ export class Evidence {
   }
 
   /** The type that nearly all values have, provided that it changes none of them. `nulls` are not counted as values. */
-  conclude(nulls: string[]): Omit<SampledField, "name"> {
+  conclude(nulls: string[] = []): Omit<SampledField, "name"> {
     const filled = nulls.reduce((sum, marker) => sum - (this.markers.get(marker) ?? 0), this.#values);
     const isUsual = (count: number): boolean =>
       count > 0 && (count >= filled * 0.95 || (filled >= 5 && count === filled - 1));

@@ -40,7 +40,7 @@ export class TextSample {
     const nullMarkers = findNullMarkers([...this.#evidence.values()]);
     const fields = [...this.fieldSet.seen].flatMap((name) => {
       const evidence = this.#evidence.get(name);
-      return evidence ? [{ name, ...evidence.conclude(nullMarkers) }] : [];
+      return evidence ? [{ name, ...evidence.conclude() }] : [];
     });
     return { records: this.#records, fields, nullMarkers };
   }

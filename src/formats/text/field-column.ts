@@ -3,9 +3,9 @@ import type { Bytes, Memory } from "../../engine/columns/memory.js";
 import { isNumberKind, NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
 import type { Flaw } from "../batch.js";
 import { respellNumber, type NumberMarks } from "../csv/number-spelling.js";
-import { isAmong, unescapeCell } from "../csv/tokenizer.js";
+import { unescapeCell } from "../csv/tokenizer.js";
 import type { WantedField } from "../field-set.js";
-import { QUOTE, unescapeString } from "../json/syntax.js";
+import { unescapeString } from "../json/syntax.js";
 import { plainBoolean, plainDouble, plainLong, plainTimestamp, POWERS_OF_TEN } from "./shortcuts.js";
 import { tokensToRetype } from "./stored-types.js";
 import {
@@ -58,18 +58,16 @@ export class FieldColumn {
 
   readonly type: ValueType;
   #name: string;
-  #nulls: Buffer[];
   #stored: { types?: Spelling["types"]; type?: ValueType; tokens?: "all" | "unusual" } = {};
 
   constructor(
     readonly host: ColumnHost,
     readonly field: number,
-    { name, type, nullValues = [] }: WantedField,
+    { name, type }: WantedField,
     filled: number,
   ) {
     this.type = type;
     this.#name = name;
-    this.#nulls = nullValues.map((text) => Buffer.from(text));
     const { memory, capacity } = host;
     this.vector = isNumberKind(type)
       ? new NumberVector(type, memory, capacity)
@@ -83,7 +81,6 @@ export class FieldColumn {
     for (const tokens of this.retyped.values()) tokens.setNulls(from, to);
     const { types } = this.host.spelling;
     if (types !== this.#stored.types) this.#findStoredType(types);
-    if (this.#nulls.length > 0) this.#blankNulls(token, token + (to - from) * 2);
     const { vector } = this;
     if (this.#stored.tokens === "all") this.#doubtAll(token, from, to);
     else if (vector instanceof NumberVector) this.#appendNumbers(vector, token, from, to);
@@ -101,18 +98,6 @@ export class FieldColumn {
     this.vector.setNulls(from, to);
     for (let row = from; row < to; row++, token += 2)
       if (tokens[token + 1]! >> KIND_BITS > 0) this.#doubt(row, to, tokens[token]!, tokens[token + 1]!);
-  }
-
-  /** In a string field, quotes say that a cell is text. */
-  #blankNulls(token: number, end: number): void {
-    const { tokens, window } = this.host;
-    const { bytes } = window;
-    for (; token < end; token += 2) {
-      const start = tokens[token]!;
-      const shape = tokens[token + 1]!;
-      if ((shape & KIND_MASK) !== CELL || (this.type === "string" && bytes[start - 1] === QUOTE)) continue;
-      if (isAmong(this.#nulls, bytes, start, shape >> KIND_BITS)) tokens[token + 1] = NULL;
-    }
   }
 
   #appendNumbers(vector: NumberVector, token: number, from: number, to: number): void {

@@ -83,9 +83,7 @@ function inheritedFields(spec: LoadingSpec, resolved: LoadingSpec, table: TableD
   return (resolved.source.inputSchema ?? []).map((field) => {
     const columnType = columnTypes.get(field.name);
     const isEpoch = columnType === "timestamp" && field.dataType === "long";
-    return declared.has(field.name) || columnType === undefined || isEpoch
-      ? field
-      : { name: field.name, nullValues: field.nullValues };
+    return declared.has(field.name) || columnType === undefined || isEpoch ? field : { name: field.name };
   });
 }
 

@@ -58,10 +58,7 @@ export function fieldNotes(
 }
 
 /** Says what was guessed. `resolvedSpec` has the details. */
-export function inferenceNotes(
-  { fields, mappings, timeField, remarks = [] }: Recipe,
-  sample: Sample | undefined,
-): Note[] {
+export function inferenceNotes({ mappings, timeField, remarks = [] }: Recipe, sample: Sample | undefined): Note[] {
   if (!sample?.records) return [];
   const isLoadTime = mappings.some(
     ({ columnName, expression }) => columnName === TIME_COLUMN && expression === LOAD_TIME,
@@ -69,12 +66,15 @@ export function inferenceNotes(
   const fallback = isLoadTime ? " No field always holds a timestamp, so __time is the time of the load." : "";
   const time = timeField === undefined ? fallback : ` __time comes from the field ${listed([timeField])}.`;
   const message = `What the spec left open was inferred from ${counted(sample.records, "record")}, and is in resolvedSpec.${time}`;
-  const markers = [...new Set(fields.flatMap(({ inferred, nullValues = [] }) => (inferred ? nullValues : [])))];
+  const { nullMarkers = [] } = sample;
   const nulls: Note = {
     healthStatus: "warn",
-    code: "NullsInferred",
-    message: `The markers ${listed(markers)} are read as null, in the fields whose nullValues in resolvedSpec list them. To state the markers yourself, or none, set formatSettings.nullValues.`,
+    code: "NullMarkersFound",
+    message: `Some fields have ${listed(nullMarkers)} where a number or a time would be, so they stay text or reject those records. If that means null, set formatSettings.nullValues to ${JSON.stringify(nullMarkers)}.`,
   };
-  const hasGuessedNulls = markers.some((marker) => sample.nullMarkers?.includes(marker));
-  return [{ healthStatus: "ok", code: "SpecInferred", message }, ...(hasGuessedNulls ? [nulls] : []), ...remarks];
+  return [
+    { healthStatus: "ok", code: "SpecInferred", message },
+    ...(nullMarkers.length > 0 ? [nulls] : []),
+    ...remarks,
+  ];
 }

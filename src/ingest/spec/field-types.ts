@@ -3,7 +3,6 @@ import { toValueType, type ValueType } from "../../contract/values.js";
 import type { WantedField } from "../../formats/field-set.js";
 import type { Sample, SampledField } from "../../formats/format.js";
 import { isUnit } from "../../formats/inference/epochs.js";
-import { DATABASE_NULLS } from "../../formats/inference/null-markers.js";
 import { plainField } from "../../sql/compile.js";
 import { perRecord } from "../../sql/measures.js";
 import { isNumber } from "../../sql/values/types.js";
@@ -62,18 +61,15 @@ export function factsFinder(
 }
 
 /** What is stated stands; then the table decides; then the sample. */
-export function settleField(facts: FieldFacts, table: TableDefinition, { nullMarkers = [] }: Sample): WantedField {
+export function settleField(facts: FieldFacts, table: TableDefinition): WantedField {
   const { name, stated, sampled, columnType } = facts;
   if (stated?.dataType) {
-    return { name, type: toValueType({ ...stated, dataType: stated.dataType }), nullValues: stated.nullValues };
+    return { name, type: toValueType({ ...stated, dataType: stated.dataType }) };
   }
   const found = columnType === "timestamp" ? typeForTime(facts, table) : (columnType ?? sampled?.type ?? "string");
-  const isText =
-    found === "string" && (columnType === "string" || !settlePatterns(sampled, table)) && columnType !== "timestamp";
-  const markers = isText ? nullMarkers.filter((marker) => DATABASE_NULLS.has(marker)) : nullMarkers;
   // An expression gets a time's text as it was written, and converts it where it needs a timestamp.
   const type = found === "timestamp" && facts.computed ? "string" : found;
-  return { name, type, inferred: true, nullValues: stated?.nullValues ?? (markers.length > 0 ? markers : undefined) };
+  return { name, type, inferred: true };
 }
 
 /** The type in which to read a field that goes to a timestamp column. As a timestamp, only ISO 8601 loads. */

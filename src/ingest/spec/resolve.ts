@@ -60,7 +60,7 @@ export function resolveRecipe(
   const placed = stated.length === 0 || open ? placeByName(unclaimed, table, { mapped, open, exclusions }) : [];
 
   const factsOf = factsFinder(spec, table, sample, placed);
-  const settled: Settled = { table, sample, factsOf, fieldOf: (name) => settleField(factsOf(name), table, sample) };
+  const settled: Settled = { table, sample, factsOf, fieldOf: (name) => settleField(factsOf(name), table) };
   const hasTime = [...stated, ...placed].some(({ columnName }) => columnName === TIME_COLUMN);
   const timeField = hasTime ? undefined : findTimeField(offered, settled);
   const timed = timeField === undefined ? placed : [{ field: timeField, columnName: TIME_COLUMN }, ...placed];
@@ -151,10 +151,9 @@ export function resolvedSpec<S extends LoadSpec>(
   mayLack: (name: string) => boolean = () => false,
 ): S {
   const stated = new Set(declaredNames(spec));
-  const inputSchema = recipe.fields.map(({ name, type, nullValues, declared }) => ({
+  const inputSchema = recipe.fields.map(({ name, type, declared }) => ({
     name,
     ...toDeclaredType(type),
-    ...(nullValues && { nullValues }),
     ...(!declared && (stated.has(name) || mayLack(name)) && { optional: true }),
   }));
   const discovery = recipe.discovers ? { useSchemaDiscovery: true } : {};
