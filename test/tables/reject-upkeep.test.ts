@@ -70,13 +70,14 @@ test("a replay whose files are merged and deleted under it still loads each reje
   expect(await tableOn(service, "raced").ids()).toEqual(upTo(250).filter((id) => id % 9));
 });
 
-test("workers merge a running stream's small files by themselves", async () => {
+test("workers merge a running stream's small files by themselves, and its target still gets each reject once", async () => {
   await service.post("/connections", { name: "drip", type: "push_streaming" });
   const { id } = await service.post("/jobs", {
     type: "streaming",
     target: { type: "table", tableName: "drip" },
     source: { type: "connection", connectionName: "drip", ...source },
     createTableIfNotExists: true,
+    errorHandling: { targets: [{ type: "table", tableName: "drip_errors" }] },
   });
   const table = await requireTable(stores, "default", "drip");
   const pushes = UPKEEP.smallFiles + 2;
@@ -89,4 +90,8 @@ test("workers merge a running stream's small files by themselves", async () => {
     return snapshot.files.length <= 3 && rejectFiles(snapshot, id).length <= 3;
   });
   expect([await tableOn(service, "drip").ids(), (await service.rejects(id)).length]).toEqual([upTo(pushes), pushes]);
+
+  await service.post("/events/drip", '{"id":"last"}');
+  await waitFor(async () => (await tableOn(service, "drip_errors").ids()).includes("last"));
+  expect(await tableOn(service, "drip_errors").ids()).toHaveLength(pushes + 1);
 });

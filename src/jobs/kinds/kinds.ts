@@ -1,4 +1,3 @@
-import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { BATCH, SQL } from "./batch.js";
 import type { JobKind } from "./kind.js";
@@ -7,7 +6,7 @@ import { STREAMING } from "./streaming.js";
 
 type JobSpec = Schemas["JobSpec"];
 
-const KINDS: { [Type in JobSpec["type"]]?: JobKind<Extract<JobSpec, { type: Type }>> } = {
+const KINDS: { [Type in JobSpec["type"]]: JobKind<Extract<JobSpec, { type: Type }>> } = {
   batch: BATCH,
   sql: SQL,
   streaming: STREAMING,
@@ -17,7 +16,5 @@ const KINDS: { [Type in JobSpec["type"]]?: JobKind<Extract<JobSpec, { type: Type
 };
 
 export function kindOf(type: JobSpec["type"]): JobKind<JobSpec> {
-  const kind = KINDS[type];
-  if (!kind) throw badArgument({ target: "type", message: `Jobs of type "${type}" are not supported.` });
-  return kind;
+  return KINDS[type];
 }

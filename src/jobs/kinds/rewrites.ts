@@ -64,9 +64,15 @@ async function requireUndoable(stores: Stores, table: TableRef, snapshot: Snapsh
   if (!/^[\w-]{1,64}$/.test(jobId)) refuse("This is not a job's id.");
   const found = await findJob(stores, jobId);
   const job = found?.table.id === table.id ? found : undefined;
-  // The table remembers its jobs even if Redis does not.
-  if (!job && !(await findEnding(stores.storage, table, snapshot, jobId)))
-    refuse(`No job "${jobId}" has written to the table "${table.name}".`);
+  // The table remembers its jobs even if Redis does not. Once it has archived one, it no longer knows its replays.
+  if (!job && !snapshot.ended(jobId)) {
+    const isOld = await findEnding(stores.storage, table, snapshot, jobId);
+    refuse(
+      isOld
+        ? "The job has expired, and can no longer be undone. Delete an interval instead."
+        : `No job "${jobId}" has written to the table "${table.name}".`,
+    );
+  }
   if (job && !["batch", "streaming", "sql"].includes(job.type)) {
     refuse(`A job of type "${job.type}" cannot be undone. To bring back softly deleted rows, post a restore_data job.`);
   }
