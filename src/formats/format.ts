@@ -3,6 +3,7 @@ import type { Schemas } from "../contract/schemas.js";
 import type { Field } from "../contract/values.js";
 import type { Engine } from "../engine/engine.js";
 import type { RecordBatch } from "./batch.js";
+import type { ZipEntry } from "./compression/zip.js";
 import type { FieldSet } from "./field-set.js";
 import type { Epoch } from "./inference/epochs.js";
 import type { Doubt } from "./inference/number-evidence.js";
@@ -23,6 +24,8 @@ export interface Input {
   size: number;
   /** With `format`, and `compressionFormat` if there is any, settled. */
   settings: FormatSettings;
+  /** Where it is a file in a zip archive. */
+  entry?: ZipEntry;
   /** The stored bytes from `start`. */
   open(start: number): ByteReader;
 }
@@ -97,6 +100,9 @@ export interface Sample {
 
 /** Turns bytes into records. A bad record is a flaw in its batch, and a bad file an error in its part's report. */
 export interface Format {
+  /** Runs when a job is posted, and throws a 400 for settings that no file could be read with. */
+  check?(settings: FormatSettings): void;
+
   /** Whether ranges of this input can be read apart from each other. */
   canSplit(input: Input): Promise<boolean>;
 

@@ -9,6 +9,7 @@ import { layoutReader } from "../formats/kept-records.js";
 import { toUtf8 } from "../formats/text/encoding.js";
 import type { FieldSet } from "../formats/field-set.js";
 import type { Stores } from "../catalog/stores.js";
+import { unpackArchives } from "../sources/archives.js";
 import type { PinnedInput, SourceContext } from "../sources/source.js";
 import { inputOpener } from "../sources/sources.js";
 import type { TableDefinition } from "../tables/definition.js";
@@ -44,9 +45,10 @@ export async function previewBatch(
   context: SourceContext,
   spec: BatchSpec,
   table: TableDefinition,
-  inputs: PinnedInput[],
+  found: PinnedInput[],
   { loadTime = Date.now(), ownerId }: { loadTime?: number; ownerId?: string } = {},
 ): Promise<Schemas["Preview"]> {
+  const inputs = (await unpackArchives(context, spec.source.type, found)).filter(({ skipped }) => !skipped);
   const { recipe, resolved, sample } = await settleRecipe(context, "preview", spec, table, inputs);
   const opened = inputs.map(inputOpener(context, spec.source.type));
   const format = opened[0]?.format;

@@ -1,4 +1,5 @@
 import type { Stores } from "../catalog/stores.js";
+import type { ZipEntry } from "../formats/compression/zip.js";
 import type { ByteReader, Format, FormatSettings } from "../formats/format.js";
 
 export interface SourceContext {
@@ -16,6 +17,10 @@ export interface PinnedInput<Ref = unknown> {
   digest?: string;
   /** Why it cannot be read, if that is already known. */
   error?: string;
+  /** Why it is not read at all. */
+  skipped?: string;
+  /** Where it is a file in the zip archive that `ref` leads to. */
+  entry?: ZipEntry;
   /** Whatever `open` needs. */
   ref: Ref;
 }

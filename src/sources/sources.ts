@@ -36,6 +36,7 @@ export async function acceptSource(
     const message = `A file cannot have the format "${spec.formatSettings?.format}". Use one of ${FILE_FORMAT_NAMES.join(", ")}.`;
     throw badArgument({ target: "source.formatSettings", message });
   }
+  formatOf(spec.formatSettings ?? {})?.check?.(spec.formatSettings!);
   return source.accept(context, spec, holder);
 }
 
@@ -53,7 +54,7 @@ export function inputOpener(
   return (pinned) => {
     const open: Input["open"] = (start) => {
       if (pinned.error !== undefined) throw new FileError(pinned.error);
-      return source.open(context, pinned, start);
+      return source.open(context, pinned, start + (pinned.entry?.offset ?? 0));
     };
     return { input: { ...pinned, open }, format: own ?? formatOf(pinned.settings)! };
   };

@@ -1,4 +1,4 @@
-import { createGunzip, type Gunzip } from "node:zlib";
+import { createGunzip, createInflateRaw, type Gunzip } from "node:zlib";
 import { FileError } from "../../contract/errors.js";
 
 /**
@@ -25,6 +25,24 @@ export async function* gunzip(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buf
     if (stream && !stream.readableEnded) yield* outputOf(stream, (gzip, done) => gzip.once("end", done).end());
   } finally {
     stream?.destroy();
+  }
+}
+
+/** Bare Deflate data, as far as it is sound. It has no checksum, so only the caller can tell whether that was all. */
+export async function* inflate(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const stream = createInflateRaw({ chunkSize: 1024 * 1024 });
+  try {
+    for await (const chunk of chunks) {
+      const before = stream.bytesWritten;
+      try {
+        yield* outputOf(stream, (zlib, done) => zlib.write(chunk, (error) => error ?? done()));
+      } catch {
+        return;
+      }
+      if (stream.bytesWritten - before < chunk.length) return;
+    }
+  } finally {
+    stream.destroy();
   }
 }
 

@@ -28,9 +28,14 @@ export class Excerpt {
   columns: SourceColumn[] = [];
   textAsBytes = false;
   #groups: Value[] = [];
-  #dataEnd = 0;
+  #dataEnd = MAGIC.length;
 
-  constructor(
+  static async create(engine: Engine, path: string, schema: Schema): Promise<Excerpt> {
+    await onDisk(() => writeFile(path, MAGIC));
+    return new Excerpt(engine, path, schema);
+  }
+
+  private constructor(
     readonly engine: Engine,
     readonly path: string,
     readonly schema: Schema,
@@ -39,7 +44,6 @@ export class Excerpt {
   /** Copies row groups in. If it throws, none of them is added. */
   add(input: Input, groups: RowGroup[]): Promise<void> {
     return onDisk(async () => {
-      if (this.#dataEnd === 0) await writeFile(this.path, MAGIC).then(() => (this.#dataEnd = MAGIC.length));
       if (groups.length === 0) return;
       const start = groups.reduce((least, group) => Math.min(least, group.start), Infinity);
       const end = groups.reduce((most, group) => Math.max(most, group.end), 0);

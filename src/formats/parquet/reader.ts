@@ -1,6 +1,7 @@
 import { FileError } from "../../contract/errors.js";
 import type { FieldSet } from "../field-set.js";
 import type { Input, Part, ReadOptions } from "../format.js";
+import type { SourceColumn } from "../relation/columns.js";
 import { recordsPerBatch, RelationBatch, type RelationSpan, type StoredRecords } from "../relation/relation-batch.js";
 import { Excerpt } from "./excerpt.js";
 import { readFooter, type RowGroup } from "./footer.js";
@@ -25,6 +26,8 @@ interface Run {
 
 /** Gathers the row groups of parts into excerpts, and gives those as batches. */
 export class ParquetReader {
+  /** In a sample: those of every schema that it has met, with or without records. */
+  readonly columns: SourceColumn[] = [];
   #excerpt: Excerpt | undefined;
   #runs: Run[] = [];
   #wanted: number;
@@ -65,8 +68,9 @@ export class ParquetReader {
       const groups = groupsIn(all, part);
       const total = groups.reduce((sum, { rows }) => sum + rows, 0);
       if (this.#excerpt && JSON.stringify(this.#excerpt.schema) !== JSON.stringify(schema)) yield* this.#flush();
+      await this.#excerptFor(schema);
       for (let read = 0; groups.length > 0 && this.#wanted > 0 && !report.error;) {
-        const excerpt = (this.#excerpt ??= new Excerpt(this.options.engine, this.options.scratchPath(), schema));
+        const excerpt = await this.#excerptFor(schema);
         const taken = groups.splice(0, this.#room(excerpt, groups));
         let start = excerpt.rows;
         await excerpt.add(input, taken);
@@ -80,6 +84,10 @@ export class ParquetReader {
     } finally {
       await release();
     }
+  }
+
+  async #excerptFor(schema: Schema): Promise<Excerpt> {
+    return (this.#excerpt ??= await Excerpt.create(this.options.engine, this.options.scratchPath(), schema));
   }
 
   /** How many of these groups the excerpt has room for. An empty one takes a group of any size. */
@@ -112,12 +120,11 @@ export class ParquetReader {
   async *#flush(): AsyncGenerator<RelationBatch> {
     const excerpt = this.#excerpt;
     if (!excerpt) return;
-    if (this.#runs.length > 0) {
-      await excerpt.seal(false).catch((error: unknown) => {
-        if (!(error instanceof FileError)) throw error;
-        for (const { part } of this.#runs.splice(0)) this.parts[part]!.report.error = error;
-      });
-    }
+    await excerpt.seal(false).catch((error: unknown) => {
+      if (!(error instanceof FileError)) throw error;
+      for (const { part } of this.#runs.splice(0)) this.parts[part]!.report.error = error;
+    });
+    if (this.options.maxRecords !== undefined) this.columns.push(...excerpt.columns);
     while (this.#runs.length > 0) {
       const oversized = this.#batchesFor(excerpt.rows, excerpt.uncompressedSize, excerpt.schema) > 1;
       const gap = this.#runs.findIndex((run, index, runs) => index > 0 && run.start !== endOf(runs[index - 1]!));

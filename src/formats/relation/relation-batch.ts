@@ -89,8 +89,7 @@ export class RelationBatch implements RecordBatch {
 
   async locate(records: Int32Array): Promise<(record: number) => Origin> {
     const { columns, spans } = this.#stored;
-    const object = jsonObject(columns.map(({ name, json }) => ({ name, sql: json, type: "json" })));
-    const texts = records.length > 0 ? await this.#values<string>(`SELECT ${object} FROM ${this.#only(records)}`) : [];
+    const texts = records.length > 0 ? await this.asJson(columns, this.#only(records)) : [];
     const types = columns.map(({ name, value }) => [name, value.type]);
     const layout = JSON.stringify({ format: "nd-json", types });
     let [next, span] = [0, 0];
@@ -99,6 +98,12 @@ export class RelationBatch implements RecordBatch {
       const { sourceName, firstNumber, from } = spans[span]!;
       return { sourceName, layout, raw: Buffer.from(texts[next++]!), recordNumber: firstNumber + record - from };
     };
+  }
+
+  /** Each record as an object of these members. */
+  asJson(members: Pick<SourceColumn, "name" | "json">[], from: string = this.#stored.from): Promise<string[]> {
+    const object = jsonObject(members.map(({ name, json }) => ({ name, sql: json, type: "json" })));
+    return this.#values<string>(`SELECT ${object} FROM ${from}`);
   }
 
   async #take(stored: StoredRecords): Promise<void> {

@@ -1,31 +1,28 @@
-import type { ValueType } from "../../contract/values.js";
+import type { Field, ValueType } from "../../contract/values.js";
 import { decimalOf, digitsOf, isArray, isExact, isFloating, MAX_PRECISION } from "../../sql/values/types.js";
 import type { Sample, SampledField } from "../format.js";
-import type { RelationBatch } from "./relation-batch.js";
+
+/** The types are the files' own, so more files only add the odd field, which would be found late anyway. */
+export const SAMPLE_FILES = 100;
 
 /** The fields of sources that state their own types. */
 export class TypedSample {
-  records = 0;
-  #fields = new Map<string, SampledField>();
+  #types = new Map<string, ValueType>();
 
-  add(field: SampledField): void {
-    const { name, type, filled, epoch } = field;
-    const earlier = this.#fields.get(name) ?? { ...field, filled: 0 };
-    const merged = { name, type: commonType(earlier.type, type), filled: earlier.filled + filled };
-    this.#fields.set(name, earlier.epoch === epoch ? { ...field, ...merged } : merged);
+  add({ name, type }: Field): void {
+    this.#types.set(name, commonType(this.#types.get(name) ?? type, type));
   }
 
-  async addBatch({ engine, count, stored: { from, columns } }: RelationBatch): Promise<void> {
-    // Only a timestamp can become `__time`, so only those are read.
-    const counts = columns.map(({ value, json }) => (value.type === "timestamp" ? `count(${json})` : "0"));
-    const sql = `SELECT ${[...counts, "count(*)"].join(", ")} FROM ${from}`;
-    const [filled] = (await engine.withConnection((connection) => connection.runAndReadAll(sql))).getRows();
-    columns.forEach(({ name, value }, index) => this.add({ name, type: value.type, filled: Number(filled![index]) }));
-    this.records += count;
-  }
-
-  conclude(): Sample {
-    return { records: this.records, fields: [...this.#fields.values()] };
+  /** `values` is a sample of the records as JSON. It only adds what no type tells: which fields hold times. */
+  withValues(values: Sample): Sample {
+    const sampled = new Map(values.fields.map((field) => [field.name, field]));
+    const fields = [...this.#types].map(([name, type]): SampledField => {
+      const { type: guess, filled = 0, times, epoch } = sampled.get(name) ?? {};
+      if (type === "string")
+        return guess === "timestamp" ? { name, type: guess, filled } : { name, type, filled, times };
+      return { name, type, filled, epoch: type === "long" || type === "double" ? epoch : undefined };
+    });
+    return { records: values.records, fields };
   }
 }
 

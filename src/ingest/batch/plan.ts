@@ -5,6 +5,7 @@ import type { Schemas } from "../../contract/schemas.js";
 import type { Format, Input, Sample } from "../../formats/format.js";
 import { rejectFiles, stateStamp } from "../../rejects/files.js";
 import type { RejectScope } from "../../rejects/scan.js";
+import { unpackArchives } from "../../sources/archives.js";
 import { pinRejects, type RejectSelection } from "../../sources/rejects.js";
 import type { PinnedInput, SourceContext } from "../../sources/source.js";
 import { inputOpener, pinInputs, type SourceType } from "../../sources/sources.js";
@@ -32,17 +33,12 @@ export interface Attempt {
   table: TableRef;
 }
 
-export interface PlannedInput extends PinnedInput {
-  /** Why it is not read at all. */
-  skipped?: string;
-}
-
 /** Everything that an attempt decides before it reads, as plain JSON. It is made once, and all splits follow it. */
 export interface BatchPlan extends Attempt {
   /** Tells it from an earlier or later plan of the same attempt. */
   id: string;
   sourceType: SourceType;
-  inputs: PlannedInput[];
+  inputs: PinnedInput[];
   splits: Split[];
   recipe: Recipe;
   timeFilters: TimeFilter[];
@@ -87,7 +83,8 @@ export async function planBatch(
     spec.source.type === "rejects"
       ? replayInputs({ table, snapshot, jobId: spec.source.jobId }, spec, given.replay!)
       : undefined;
-  const pinned = replayed?.inputs ?? given.inputs ?? (await pinInputs(context, spec.source));
+  const found = replayed?.inputs ?? given.inputs ?? (await pinInputs(context, spec.source));
+  const pinned = await unpackArchives(context, spec.source.type, found);
   const replacement = replacementOf(spec, order.tableVersion);
   // What the table already holds is just what a replace is about to remove.
   const skipLoadedFiles = spec.skipLoadedFiles && !replacement;
@@ -139,7 +136,7 @@ export async function settleRecipe(
   jobId: string,
   spec: BatchSpec,
   table: TableDefinition,
-  inputs: PlannedInput[],
+  inputs: PinnedInput[],
 ): Promise<{ recipe: Recipe; resolved: BatchSpec; sample?: Sample }> {
   const readable = inputs.filter(({ skipped, error }) => skipped === undefined && error === undefined);
   const opened = readable.map(inputOpener(context, spec.source.type));
@@ -172,7 +169,7 @@ export async function markLoaded(
   table: TableRef,
   inputs: PinnedInput[],
   snapshot: Snapshot,
-): Promise<PlannedInput[]> {
+): Promise<PinnedInput[]> {
   const limit = pLimit(16);
   const loaders = await Promise.all(
     inputs.map(({ digest }) =>

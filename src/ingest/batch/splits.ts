@@ -22,11 +22,7 @@ export interface SplitSizing {
 type Opener = (pinned: PinnedInput) => { input: Input; format: Format };
 
 /** Cuts the inputs into splits of about equal work, in source order. */
-export async function planSplits(
-  inputs: (PinnedInput & { skipped?: string })[],
-  open: Opener,
-  sizing: SplitSizing,
-): Promise<Split[]> {
+export async function planSplits(inputs: PinnedInput[], open: Opener, sizing: SplitSizing): Promise<Split[]> {
   const weigh = ({ size, settings }: PinnedInput): number =>
     size * (settings.compressionFormat ? EXPANSION : 1) + OPENING_BYTES;
   const total = inputs.reduce((sum, input) => sum + (input.skipped === undefined ? weigh(input) : 0), 0);
