@@ -179,7 +179,7 @@ test("a second load follows the table's types, however its file was saved", asyn
   const { table } = await load("day,code,price,qty,note\n2024-02-03,A1,1.5,1,x\n");
   const content =
     "Stock\nQty;Price;Code;Day\n1.200;3;77;31.01.2024\nN/A;2,50;78;31.01.2024\n-;N/A;79;31.01.2024\n2,5;1;80;31.01.2024\n";
-  const second = await load(content, { table });
+  const second = await load(content, { table, source: { formatSettings: { nullValues: ["N/A", "-"] } } });
   const rest = { day: DAYS[0], note: null };
   expect(second.rows).toEqual([
     { code: "77", price: 3, qty: 1200, ...rest },

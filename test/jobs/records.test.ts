@@ -221,3 +221,9 @@ test("a record that the filter leaves out is filtered whatever its other fields 
     filteredBy: { filterExpression: 2 },
   });
 });
+
+test("a double that overflows is a reject, not an infinity", async () => {
+  const mappings = [{ columnName: "square", expression: '"x" * "x"' }];
+  const { rows, rejects } = await load("csv", "x\n1.5\n1e200\n", { mappings });
+  expect([rows, codesOf(rejects)]).toEqual([[{ square: 2.25 }], ["OutOfRange"]]);
+});

@@ -5,6 +5,8 @@ import { compileCondition, compileExpression, plainField, type Scope } from "../
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
 import { perRecord } from "../../sql/measures.js";
+import { share } from "../../sql/fragments.js";
+import { isFloating } from "../../sql/values/types.js";
 import { columnProblems, type Column } from "../../tables/definition.js";
 import { Problems } from "../spec/problems.js";
 import { LOAD_TIME, type Recipe } from "../spec/recipe.js";
@@ -74,11 +76,24 @@ function compileOutput(recipe: Recipe, reader: FieldReader, mapping: Schemas["Ma
   const column = withRole(existing ?? { name: columnName, type: expression.type, nullable: true }, mapping, recipe);
   return {
     column,
-    expression: convert(expression, column.type),
+    expression: convert(direct ? expression : finite(expression, reads, reader.fields), column.type),
     reads,
     source: direct ? reads[0] : text === LOAD_TIME && column.type === "timestamp" ? "load time" : undefined,
     policy: policyFor(recipe.errorHandling, "transform", onError, column.nullable),
   };
+}
+
+/** Doubles overflow to an infinity. Unless a field brought one, this makes that an error, as it is for a long. */
+function finite(expression: Expression, reads: number[], fields: WantedField[]): Expression {
+  if (expression.type !== "double") return expression;
+  const brought = reads
+    .filter((index) => isFloating(fields[index]!.type))
+    .map((index) => ` AND isinf(${fieldAlias(index)}) IS NOT TRUE`);
+  const sql = share(
+    [expression.sql],
+    (value) => `CASE WHEN isinf(${value})${brought.join("")} THEN CAST(${value} AS BIGINT) ELSE ${value} END`,
+  );
+  return { ...expression, sql, mayThrow: true };
 }
 
 function compileCheck(handling: Schemas["ErrorHandling"], outputs: Output[], spec: Schemas["Check"]): Check {
