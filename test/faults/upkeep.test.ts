@@ -33,7 +33,6 @@ describe.each(STORES)("on %s", (store) => {
     const commit = rig.gate.hold({ who: /^worker/, action: "create", key: ENTRY });
     const id = await start();
     await commit.reached();
-    commit.lift();
     return { id, commit };
   }
 
@@ -82,6 +81,7 @@ describe.each(STORES)("on %s", (store) => {
   test("a drop that commits first keeps a job's rows out of the table, and out of the next of that name", async () => {
     const table = rig.newTable();
     const { id, commit } = await aboutToCommit(() => table.load(100));
+    commit.lift();
     await Promise.all([table.locate(), rig.startWorker()]);
     const drop = { type: "drop_table", target: { type: "table", tableName: table.name }, softDelete: false };
     expect(await rig.runJob(drop)).toMatchObject({ executionStatus: "completed" });
