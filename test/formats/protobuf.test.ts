@@ -62,7 +62,7 @@ await codec.learn!([1, 2, 3].map((id) => framed(id)));
 
 function decode(payload: Uint8Array, fields?: FieldSet) {
   const result = codec.decode(payload, fields);
-  return result instanceof Uint8Array ? new TextDecoder().decode(result) : result;
+  return "text" in result ? new TextDecoder().decode(result.text) : result;
 }
 const order = (value: object) => framed(1, Buffer.of(0), encode("Order", value));
 
@@ -87,7 +87,7 @@ test("every value of a message is exact, and keeps its type", () => {
   expect(decode(order(value))).toBe(
     '{"user_id":-9007199254740993,"big":18446744073709551615,"ratio":2.0,"weight":0.1,"name":"a\\"€","note":"","state":"PAID",' +
       '"sizes":[1,-2],"lines":{"x":{"gift":true}},"token":"/w==","at":"2025-01-02T03:04:05.678901Z","count":9007199254740993,' +
-      '"price":{"cents":-5},"tax":-312e-2,"more":{"k":"v"}}',
+      '"price":{"cents":-5},"tax":-3.12,"more":{"k":"v"}}',
   );
 });
 
@@ -132,7 +132,7 @@ test("an inline descriptor needs no framing, and a wrong one is refused with a h
       async () => undefined,
     );
   const payload = toBinary(TimestampSchema, create(TimestampSchema, { seconds: 1n }));
-  expect(String((await open("Timestamp")).decode(payload))).toBe('"1970-01-01T00:00:01Z"');
+  expect((await open("Timestamp")).decode(payload)).toMatchObject({ text: Buffer.from('"1970-01-01T00:00:01Z"') });
   await expect(open("google.protobuf.Timestmp")).rejects.toThrow('Did you mean "google.protobuf.Timestamp"?');
   await expect(open("Timestamp", "////")).rejects.toThrow("--include_imports");
 });

@@ -1,35 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, describe, expect, test } from "vitest";
-import { startKafka, type Sent } from "../support/kafka.js";
+import { startKafka } from "../support/kafka.js";
 import { startService } from "../support/service.js";
 import { waitFor } from "../support/wait.js";
-import { range, startStream, streamSpec, typed } from "./streams.js";
+import { range, streamSpec, topicMaker, typed } from "./streams.js";
 
 const [service, kafka] = await Promise.all([startService(), startKafka()]);
 afterAll(kafka.close);
 
-/** A topic, with a connection and a table of the same name. */
-async function newTopic(partitions = 1, settings: Record<string, string> = {}, connection: object = {}) {
-  const name = `t${randomUUID().slice(0, 8)}`;
-  await kafka.createTopic(name, partitions, settings);
-  await service.post("/connections", {
-    name,
-    type: "kafka",
-    bootstrapServers: kafka.address,
-    topicName: name,
-    ...connection,
-  });
-  return {
-    name,
-    send: (...messages: (Sent | string | Uint8Array | null)[]) => kafka.send(name, messages),
-    start: (spec?: object) => startStream(service, name, spec),
-  };
-}
+const newTopic = topicMaker(service, kafka);
 
 const LONG_V = { source: { inputSchema: typed({ v: "long" }) } };
 const values = (numbers: unknown[], partition = 0) => numbers.map((v) => ({ value: JSON.stringify({ v }), partition }));
-const messagesOf = async (stream: { logs(): Promise<any[]> }, code: string) =>
-  (await stream.logs()).filter((entry) => entry.code === code).map(({ message }) => message);
 
 describe.concurrent("reading", () => {
   test("a tombstone is filtered, an empty value is a reject, and line ends split nothing", async () => {
@@ -158,7 +140,7 @@ describe.concurrent("offsets", () => {
       });
     }
     for (const _ of range(2)) await service.post(`/jobs/${stream.id}/reset`);
-    expect((await messagesOf(stream, "OffsetsReset"))[0]).toContain("offsets 10 to 24");
+    expect((await stream.logged("OffsetsReset"))[0]).toContain("offsets 10 to 24");
     await stream.set("running");
     await stream.becomes("idle");
     expect(await stream.column("v")).toEqual([...range(10), ...range(5, 25), 100, 101]);
@@ -197,7 +179,7 @@ describe.concurrent("offsets", () => {
     expect(await stream.column("v")).toEqual([1, 1]);
     expect(await stream.rejects()).toMatchObject([{ offset: 1, state: "open" }]);
     expect(await stream.rejects({ state: "superseded" })).toHaveLength(1);
-    expect(await messagesOf(stream, "OffsetsReset")).toEqual([expect.stringContaining("loaded again")]);
+    expect(await stream.logged("OffsetsReset")).toEqual([expect.stringContaining("loaded again")]);
   });
 });
 

@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { Api } from "../support/http.js";
+import type { Sent, startKafka } from "../support/kafka.js";
 import { waitFor } from "../support/wait.js";
 
 export const typed = (types: Record<string, string>) =>
@@ -43,7 +45,29 @@ export async function startStream(api: Api, name: string, spec: any = {}) {
     column: async (column: string) => (await select(`"${column}"`)).map((row) => row[column]),
     rejects: (filters?: Record<string, string>) => api.rejects(id, filters),
     logs: () => api.logs(id),
+    logged: async (code: string) =>
+      (await api.logs(id)).filter((entry) => entry.code === code).map(({ message }) => message),
     partitions: async () => (await api.metrics(id)).partitions as any[],
     replay: async (request = {}) => api.waitForJob((await api.post(`/jobs/${id}/replay`, request)).id),
+  };
+}
+
+/** Gives a function that makes a topic, with a connection and a table of the same name. */
+export function topicMaker(api: Api, kafka: Awaited<ReturnType<typeof startKafka>>) {
+  return async (partitions = 1, settings: Record<string, string> = {}, connection: object = {}) => {
+    const name = `t${randomUUID().slice(0, 8)}`;
+    await kafka.createTopic(name, partitions, settings);
+    await api.post("/connections", {
+      name,
+      type: "kafka",
+      bootstrapServers: kafka.address,
+      topicName: name,
+      ...connection,
+    });
+    return {
+      name,
+      send: (...messages: (Sent | string | Uint8Array | null)[]) => kafka.send(name, messages),
+      start: (spec?: object) => startStream(api, name, spec),
+    };
   };
 }

@@ -71,7 +71,6 @@ export class JsonWriter {
     this.digits(size, width);
   }
 
-  /** The fewest digits that give the number back. JSON has no NaN or infinities, so they become strings. */
   floating(value: number, single: boolean): void {
     const size = Math.abs(value);
     const units = Math.round(size * 10_000);
@@ -83,8 +82,7 @@ export class JsonWriter {
       this.byte(POINT);
       this.digits(units - whole * 10_000, 4);
       for (let zeros = 0; zeros < 3 && this.bytes[this.length - 1] === ZERO; zeros++) this.length--;
-    } else if (!Number.isFinite(value)) this.ascii(`"${value}"`);
-    else this.ascii(String(single ? shortestFloat(value) : value).replace(/^-?\d+$/, "$&.0"));
+    } else this.ascii(floatingJson(value, single));
   }
 
   /** If it is not UTF-8, each byte beyond ASCII is kept as half of a surrogate pair, which the JSON decoder refuses. */
@@ -129,6 +127,12 @@ export class JsonWriter {
     this.bytes.copy(larger, 0, 0, this.length);
     this.bytes = larger;
   }
+}
+
+/** The fewest digits that give the number back. JSON has no NaN or infinities, so they become strings. */
+export function floatingJson(value: number, single: boolean): string {
+  if (!Number.isFinite(value)) return `"${value}"`;
+  return String(single ? shortestFloat(value) : value).replace(/^-?\d+$/, "$&.0");
 }
 
 function shortestFloat(value: number): number {

@@ -50,7 +50,8 @@ function bytesStep({ logical, size, scale = 0 }: Leaf): Step {
   return (input, output) => output.ascii(spell(input.take(size)));
 }
 
-function decimalText(bytes: Buffer, scale: number): string {
+/** A big-endian integer in two's complement, with `scale` of its digits after the point. */
+export function decimalText(bytes: Buffer, scale: number): string {
   if (bytes.length > MOST_DECIMAL_BYTES) throw new DatumError("a decimal is longer than any precision");
   const short = bytes.length > 0 && bytes.length <= 6;
   const value = short

@@ -2,14 +2,19 @@ import type { Flaw } from "../batch.js";
 import type { FieldSet } from "../field-set.js";
 import type { Layout } from "../text/layout.js";
 
+export interface Decoded {
+  /** UTF-8, valid until the next payload is decoded. */
+  text: Uint8Array;
+  /** How it is read: one object for all payloads of one schema. */
+  layout: Layout;
+}
+
 /** Turns a message's value, or its key, into text for the text decoder. */
 export interface Codec {
-  /** How that text is read. */
-  layout: Layout;
   /** Fetches the schemas that these need. Throws `Outage` unless the registry gives a clear answer on each. */
   learn?(payloads: Uint8Array[]): Promise<void>;
-  /** UTF-8, or what is wrong with the payload. `fields` says what the job calls the fields that it knows of. */
-  decode(payload: Uint8Array, fields?: FieldSet): Uint8Array | Flaw;
+  /** `fields` says what the job calls the fields that it knows of. */
+  decode(payload: Uint8Array, fields?: FieldSet): Decoded | Flaw;
 }
 
 /** A schema as a registry holds it, with those that it refers to, each after those that it needs itself. */

@@ -4,11 +4,14 @@ import type { Codec, SchemaFinder } from "./codec.js";
 
 type CodecMaker = (settings: FormatSettings, findSchema: SchemaFinder) => Promise<Codec>;
 
-const text: CodecMaker = async (layout) => ({ layout, decode: (payload) => toUtf8(payload, layout.encoding) });
+const text: CodecMaker = async (layout) => ({
+  decode: (payload) => ({ text: toUtf8(payload, layout.encoding), layout }),
+});
 
 const CODECS: Partial<Record<NonNullable<FormatSettings["format"]>, CodecMaker>> = {
   "nd-json": text,
   csv: text,
+  avro_stream: async (...given) => (await import("../avro/codec.js")).avroCodec(...given),
   protobuf: async (...given) => (await import("../protobuf/codec.js")).protobufCodec(...given),
 };
 

@@ -63,8 +63,8 @@ function timeReader(): (message: Message) => Extra[] {
 
 /** As in Druid, a key stands for the value of its first field. */
 function keyValue(key: Uint8Array, codec: Codec): string | Flaw | undefined {
-  const text = codec.decode(key);
-  const value = isFlaw(text) ? text : firstValue(text, codec.layout);
+  const decoded = codec.decode(key);
+  const value = isFlaw(decoded) ? decoded : firstValue(decoded.text, decoded.layout);
   return typeof value === "object" ? { ...value, message: `In the message's key: ${value.message}` } : value;
 }
 

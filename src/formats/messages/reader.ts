@@ -2,6 +2,7 @@ import type { Origin } from "../../rejects/origin.js";
 import type { FieldSet } from "../field-set.js";
 import type { FormatSettings } from "../format.js";
 import type { FramedRecords } from "../text/framed.js";
+import type { Layout } from "../text/layout.js";
 import { isFlaw, type Codec, type SchemaFinder } from "./codec.js";
 import { codecFor, isBinary, valueSettings } from "./codecs.js";
 import { extrasReader, type ExtrasReader } from "./extras.js";
@@ -23,13 +24,14 @@ export class MessageReader {
     readonly settings: FormatSettings,
     readonly value: Codec,
     readonly key: Codec | undefined,
-    readonly lenient: boolean = false,
+    /** While sampling, the layouts of the values so far. */
+    readonly schemas?: Set<Layout>,
   ) {
     this.#layout = JSON.stringify(settings);
   }
 
   forSampling(): MessageReader {
-    return new MessageReader(this.settings, this.value, this.key, true);
+    return new MessageReader(this.settings, this.value, this.key, new Set());
   }
 
   /** Comes before `add`, which then waits for nothing. Throws `Outage` if a schema registry is away. */
@@ -40,28 +42,30 @@ export class MessageReader {
 
   /** Adds one record for a message that is no tombstone. */
   add(framed: FramedRecords, message: Message): void {
-    const text = this.value.decode(message.value!, framed.batch.fieldSet);
-    if (!(text instanceof Uint8Array)) return framed.addFlawed(text);
+    const value = this.value.decode(message.value!, framed.batch.fieldSet);
+    if (isFlaw(value)) return framed.addFlawed(value);
+    this.schemas?.add(value.layout);
     const extras = this.#extrasOf(framed.batch.fieldSet)(message);
-    if (Array.isArray(extras)) framed.add(text, this.value.layout, extras);
+    if (Array.isArray(extras)) framed.add(value.text, value.layout, extras);
     else framed.addFlawed(extras);
   }
 
   /** What a reject keeps of a message. */
   content(message: Message, fields: FieldSet): Pick<Origin, "raw" | "layout" | "envelope"> {
-    const text = isBinary(valueSettings(this.settings)) ? this.value.decode(message.value!, fields) : undefined;
+    const value = isBinary(valueSettings(this.settings)) ? this.value.decode(message.value!, fields) : undefined;
     const extras = this.settings.format === "kafka" ? this.#extrasOf(fields)(message) : undefined;
     const envelope = packEnvelope({
       ...message,
       extras: extras && !isFlaw(extras) ? extras : undefined,
-      decoded: text && !isFlaw(text) ? new TextDecoder().decode(text) : undefined,
+      decoded: value && !isFlaw(value) ? new TextDecoder().decode(value.text) : undefined,
     });
     return { raw: message.value!, layout: this.#layout, envelope };
   }
 
   #extrasOf(fields: FieldSet): ExtrasReader {
     let reader = this.#extras.get(fields);
-    if (!reader) this.#extras.set(fields, (reader = extrasReader(this.settings, this.key, fields, this.lenient)));
+    if (!reader)
+      this.#extras.set(fields, (reader = extrasReader(this.settings, this.key, fields, this.schemas !== undefined)));
     return reader;
   }
 }

@@ -15,8 +15,6 @@ const NOT_FRAMED: Flaw = {
 /** Gives a binary payload as a JSON object, or says what is wrong with it. */
 export type Decoder = Codec["decode"];
 
-export const AS_JSON: Codec["layout"] = { format: "nd-json" };
-
 /** A codec for payloads that name their schemas by id. `compile` throws for a schema that it cannot use. */
 export function registryCodec(
   find: (id: number) => ReturnType<SchemaFinder>,
@@ -35,8 +33,6 @@ export function registryCodec(
   }
 
   return {
-    layout: AS_JSON,
-
     async learn(payloads) {
       // A schema never changes, but one that is missing may come back, so it is asked for each time.
       const missing = new Set(payloads.flatMap((payload) => idOf(payload) ?? []).filter((id) => !decoders.has(id)));

@@ -5,17 +5,20 @@ import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { didYouMean } from "../../contract/suggestions.js";
+import type { ValueType } from "../../contract/values.js";
 import type { Flaw } from "../batch.js";
 import type { FieldSet } from "../field-set.js";
 import type { FormatSettings } from "../format.js";
-import type { Codec, SchemaFinder } from "../messages/codec.js";
-import { AS_JSON, registryCodec, type Decoder } from "../messages/registered.js";
+import type { Codec, Decoded, SchemaFinder } from "../messages/codec.js";
+import { registryCodec, type Decoder } from "../messages/registered.js";
+import type { Layout } from "../text/layout.js";
 import { messageJson } from "./json.js";
+import { valueTypeOf } from "./types.js";
 
 export function protobufCodec({ parseSchemaProvider: provider }: FormatSettings, findSchema: SchemaFinder): Codec {
   if (provider?.type === "inline-protobuf") {
     const type = inlineType(provider);
-    return { layout: AS_JSON, decode: (payload, fields) => attempt(() => decode(type, payload, fields)) };
+    return { decode: (payload, fields) => attempt(() => decode(type, payload, fields)) };
   }
   if (provider?.type !== "connection")
     throw badArgument({ message: 'Protobuf needs one of type "connection" or "inline-protobuf".' });
@@ -64,15 +67,35 @@ function indexedDecoder(messages: DescMessage[]): Decoder {
     });
 }
 
-function decode(type: DescMessage, payload: Uint8Array, fields: FieldSet | undefined): Uint8Array {
-  // Druid calls user_id by its JSON name, userId, so a spec that does so too is understood.
-  const nameOf = ({ name, jsonName }: DescField): string =>
-    jsonName !== name && fields?.wants(jsonName) && !fields.wants(name) ? jsonName : name;
-  const message = fromBinary(type, payload, { readUnknownFields: false });
-  return Buffer.from(messageJson(reflect(type, message, false), nameOf));
+function decode(type: DescMessage, payload: Uint8Array, fields: FieldSet | undefined): Decoded {
+  const { names, layout } = namingOf(type, fields);
+  const message = reflect(type, fromBinary(type, payload, { readUnknownFields: false }), false);
+  return { text: Buffer.from(messageJson(message, (field) => names.get(field)!)), layout };
 }
 
-function attempt(decoding: () => Uint8Array): Uint8Array | Flaw {
+interface Naming {
+  fields: FieldSet | undefined;
+  names: Map<DescField, string[]>;
+  layout: Layout;
+}
+
+const latestNamings = new WeakMap<DescMessage, Naming>();
+
+/** Druid calls user_id by its JSON name, userId, so a job that does so too is understood. */
+function namingOf(type: DescMessage, fields: FieldSet | undefined): Naming {
+  const latest = latestNamings.get(type);
+  if (latest && latest.fields === fields) return latest;
+  const namesOf = ({ name, jsonName }: DescField): string[] =>
+    fields?.wants(jsonName) ? [...new Set([name, jsonName])].filter((each) => fields.wants(each)) : [name];
+  const names = new Map(type.fields.map((field) => [field, namesOf(field)]));
+  const types = [...names].flatMap(([field, all]) =>
+    all.map((name): [string, ValueType] => [name, valueTypeOf(field)]),
+  );
+  const layout: Layout = { format: "nd-json", types };
+  return latestNamings.set(type, { fields, names, layout }).get(type)!;
+}
+
+function attempt(decoding: () => Decoded): Decoded | Flaw {
   try {
     return decoding();
   } catch (error) {

@@ -1,9 +1,13 @@
 import { ScalarType, toJsonString, type DescField } from "@bufbuild/protobuf";
 import type { ReflectList, ReflectMap, ReflectMessage } from "@bufbuild/protobuf/reflect";
+import { floatingJson } from "../avro/json-writer.js";
+import { decimalText } from "../avro/leaves.js";
+import { DECIMAL, WRAPPER } from "./types.js";
 
 /** The well-known types that have a JSON form of their own, such as an ISO 8601 text. */
 const SPELT = /^google\.protobuf\.(Timestamp|Duration|FieldMask|Struct|Value|ListValue)$/;
-const WRAPPER = /^google\.protobuf\.(Double|Float|U?Int64|U?Int32|Bool|String|Bytes)Value$/;
+const IMPLICIT_PRESENCE = 2;
+const MOST_SCALE = 1000;
 
 /**
  * A message as JSON. Protobuf's own mapping would lose types: it quotes 64-bit integers, writes the double 1.0 as 1,
@@ -11,17 +15,18 @@ const WRAPPER = /^google\.protobuf\.(Double|Float|U?Int64|U?Int32|Bool|String|By
  */
 export function messageJson(
   message: ReflectMessage,
-  nameOf: (field: DescField) => string = ({ name }) => name,
+  namesOf: (field: DescField) => string[] = ({ name }) => [name],
 ): string {
   const { desc, fields } = message;
   if (SPELT.test(desc.typeName)) return toJsonString(desc, message.message);
   if (WRAPPER.test(desc.typeName)) return valueJson(fields[0]!, message.get(fields[0]!));
-  if (desc.typeName === "confluent.type.Decimal") return decimalJson(message);
+  if (desc.typeName === DECIMAL) return decimalJson(message);
   const present = fields.filter((field) => isAlwaysPresent(field) || message.isSet(field));
-  return `{${present.map((field) => `${JSON.stringify(nameOf(field))}:${fieldJson(field, message.get(field))}`).join()}}`;
+  const members = present.flatMap((field) =>
+    namesOf(field).map((name) => `${JSON.stringify(name)}:${fieldJson(field, message.get(field))}`),
+  );
+  return `{${members.join()}}`;
 }
-
-const IMPLICIT_PRESENCE = 2;
 
 function isAlwaysPresent({ presence }: DescField): boolean {
   return presence === IMPLICIT_PRESENCE;
@@ -44,19 +49,12 @@ function valueJson(field: DescField, value: unknown): string {
   if (field.scalar === ScalarType.BYTES) return `"${Buffer.from(value as Uint8Array).toString("base64")}"`;
   if (field.scalar === ScalarType.STRING) return JSON.stringify(value);
   if (field.scalar === ScalarType.DOUBLE || field.scalar === ScalarType.FLOAT)
-    return fractionJson(value as number, field.scalar === ScalarType.FLOAT);
+    return floatingJson(value as number, field.scalar === ScalarType.FLOAT);
   return String(value);
-}
-
-function fractionJson(value: number, single: boolean): string {
-  if (!Number.isFinite(value)) return `"${value}"`;
-  let shortest = value;
-  for (let digits = 6; single && digits <= 9 && Math.fround((shortest = Number(value.toPrecision(digits)))) !== value;)
-    digits++;
-  return String(shortest).replace(/^-?\d+$/, "$&.0");
 }
 
 function decimalJson(message: ReflectMessage): string {
   const { value, scale } = message.message as unknown as { value: Uint8Array; scale: number };
-  return `${BigInt.asIntN(value.length * 8, BigInt(`0x0${Buffer.from(value).toString("hex")}`))}e${-scale}`;
+  const bytes = Buffer.from(value);
+  return scale >= 0 && scale <= MOST_SCALE ? decimalText(bytes, scale) : `${decimalText(bytes, 0)}e${-scale}`;
 }

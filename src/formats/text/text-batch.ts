@@ -143,7 +143,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   async settle(engine: Engine): Promise<void> {
     for (const column of this.columns)
       await settleDoubts(engine, column, this.fieldSet.fields[column.field]!, this.count);
-    if (this.columns.every(({ doubts }) => !doubts)) this.doubtful.fill(0, 0, this.count);
+    if (this.decoded.doubted.length === 0) this.doubtful.fill(0, 0, this.count);
   }
 
   select<T>(

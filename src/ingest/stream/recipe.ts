@@ -1,9 +1,11 @@
 import type { Engine } from "../../engine/engine.js";
-import { TIME_COLUMN } from "../../contract/values.js";
-import type { Sample } from "../../formats/format.js";
+import { TIME_COLUMN, type ValueType } from "../../contract/values.js";
+import type { Sample, SampledField } from "../../formats/format.js";
 import { SAMPLE_RECORDS, TextSample } from "../../formats/inference/text-sample.js";
 import { MESSAGE_TIME } from "../../formats/messages/message.js";
 import type { MessageReader } from "../../formats/messages/reader.js";
+import { commonType } from "../../formats/relation/typed-sample.js";
+import type { Layout } from "../../formats/text/layout.js";
 import type { Chunk } from "../../sources/streams/stream.js";
 import { quoteName } from "../../sql/compile.js";
 import type { TableDefinition } from "../../tables/definition.js";
@@ -21,9 +23,26 @@ export async function sampleMessages(
   chunks: Chunk[],
 ): Promise<Sample> {
   const sample = new TextSample(knownNames(spec, table));
-  for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), reader.forSampling(), sample.fieldSet))
+  const sampler = reader.forSampling();
+  for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), sampler, sample.fieldSet))
     sample.add(batch);
-  return sample.conclude(engine);
+  return withStatedTypes(
+    await sample.conclude(engine),
+    [...sampler.schemas!].flatMap(({ types = [] }) => types),
+  );
+}
+
+/** A schema knows better than a few records, and knows the fields that they leave empty. Only text may be a time unsaid. */
+function withStatedTypes(sample: Sample, stated: NonNullable<Layout["types"]>): Sample {
+  const types = new Map<string, ValueType>();
+  for (const [name, type] of stated) types.set(name, commonType(types.get(name) ?? type, type));
+  const sampled = new Map(sample.fields.map((field) => [field.name, field]));
+  const typed = [...types].map(([name, type]): SampledField => {
+    const field = sampled.get(name);
+    const agrees = field?.type === type || (type === "string" && field?.type === "timestamp");
+    return agrees ? field : { name, type, filled: field?.filled ?? 0 };
+  });
+  return { ...sample, fields: [...typed, ...sample.fields.filter(({ name }) => !types.has(name))] };
 }
 
 /** As for a batch job, but where that would fall back on the time of the load, a message has a time of its own. */

@@ -4,8 +4,8 @@ import { MessageReader } from "../../formats/messages/reader.js";
 import { schemaFinder } from "../../sources/registry.js";
 import type { SourceContext } from "../../sources/source.js";
 import { readPeriod } from "../../sql/time/periods.js";
-import { readIntervals } from "../../tables/intervals.js";
 import type { TimeFilter } from "../pipeline/work.js";
+import { intervalFilters } from "../rewrites/replace.js";
 
 export type StreamSpec = Schemas["StreamingJobSpec"];
 
@@ -30,9 +30,9 @@ export function timeFiltersOf(spec: StreamSpec, now: number): TimeFilter[] {
   const { lateMessageRejectionPeriod: late, earlyMessageRejectionPeriod: early } = spec;
   const from = late === undefined ? undefined : shifted(now, late, -1);
   const to = early === undefined ? undefined : shifted(now, early, 1);
-  const filters: TimeFilter[] = [{ reason: "interval", intervals: readIntervals(spec.target.intervals) }];
-  if ((from ?? to) !== undefined) filters.push({ reason: "rejectionPeriod", intervals: [{ from, to }] });
-  return filters.filter(({ intervals }) => intervals.length > 0);
+  const periods: TimeFilter[] =
+    (from ?? to) === undefined ? [] : [{ reason: "rejectionPeriod", intervals: [{ from, to }] }];
+  return [...intervalFilters(spec), ...periods];
 }
 
 function shifted(time: number, period: string, sign: 1 | -1): number {
