@@ -8,6 +8,9 @@ import type { PinnedInput } from "./source.js";
 /** A plan names every input, and is held in memory whole. */
 const MOST_OBJECTS = 100_000;
 
+/** What Spark and Hadoop leave beside the files that they write. */
+const MARKER = /(^|\/)_(SUCCESS|metadata|common_metadata|(started|committed)_\d+)$|_\$folder\$$/;
+
 const WAYS = ["objects", "prefixes", "uris", "pattern"] as const;
 
 export type Selection = Schemas["ObjectSelection"] & Schemas["SourceBase"];
@@ -77,7 +80,7 @@ async function listSelected({ prefixes = [], pattern }: Selection, store: Object
   const objects: FoundObject[] = [];
   for (const { prefix, matches } of searches) {
     for await (const object of store.list(prefix)) {
-      if (matches(object.key) && objects.push(object) > MOST_OBJECTS) {
+      if (matches(object.key) && !MARKER.test(object.key) && objects.push(object) > MOST_OBJECTS) {
         throw badArgument({
           target: "source",
           message: `It selects more than ${MOST_OBJECTS} files. Load them in several jobs.`,

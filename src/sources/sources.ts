@@ -5,6 +5,7 @@ import { FILE_FORMAT_NAMES, formatOf } from "../formats/formats.js";
 import { DIRECTORY } from "./directory.js";
 import { INLINE } from "./inline.js";
 import { REJECTS } from "./rejects.js";
+import { S3_SOURCE } from "./s3/s3.js";
 import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
 import { TABLE } from "./table.js";
 import { UPLOADED } from "./uploaded.js";
@@ -12,18 +13,17 @@ import { UPLOADED } from "./uploaded.js";
 export type SourceSpec = Schemas["BatchSource"];
 export type SourceType = SourceSpec["type"];
 
-const BATCH_SOURCES: { [Type in SourceType]?: BatchSource<Extract<SourceSpec, { type: Type }>, unknown> } = {
+const BATCH_SOURCES: { [Type in SourceType]: BatchSource<Extract<SourceSpec, { type: Type }>, unknown> } = {
   uploaded: UPLOADED,
   inline: INLINE,
   directory: DIRECTORY,
+  s3: S3_SOURCE,
   table: TABLE,
   rejects: REJECTS,
 };
 
 function sourceOf(type: SourceType): BatchSource<SourceSpec, unknown> {
-  const source = BATCH_SOURCES[type];
-  if (!source) throw badArgument({ target: "source.type", message: `The source type "${type}" is not supported.` });
-  return source;
+  return BATCH_SOURCES[type];
 }
 
 export async function acceptSource(

@@ -1,26 +1,25 @@
-import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import type { SourceContext } from "../../sources/source.js";
 import { Problems } from "../spec/problems.js";
 import { DIRECTORY_TARGET } from "./directory.js";
 import { KAFKA_TARGET } from "./kafka.js";
 import { MQTT_TARGET } from "./mqtt.js";
+import { S3_TARGET } from "./s3.js";
 import { TABLE_TARGET } from "./table.js";
 import type { RejectTarget } from "./target.js";
 
 export type TargetSpec = Schemas["RejectTarget"];
 
-const TARGETS: { [Type in TargetSpec["type"]]?: RejectTarget<Extract<TargetSpec, { type: Type }>> } = {
+const TARGETS: { [Type in TargetSpec["type"]]: RejectTarget<Extract<TargetSpec, { type: Type }>> } = {
   directory: DIRECTORY_TARGET,
   kafka: KAFKA_TARGET,
   mqtt: MQTT_TARGET,
+  s3: S3_TARGET,
   table: TABLE_TARGET,
 };
 
 export function targetOf({ type }: TargetSpec): RejectTarget<TargetSpec> {
-  const target = TARGETS[type];
-  if (!target) throw badArgument({ message: `Targets of type "${type}" are not supported.` });
-  return target;
+  return TARGETS[type];
 }
 
 export function targetsOf(spec: Schemas["JobSpec"]): TargetSpec[] {

@@ -9,6 +9,8 @@ export const OFFSET = String.raw`[+-]${HOUR}(?::?[0-5]\d)?`;
 // The usual spellings go straight to DuckDB's cast, which drops an offset and takes words such as "epoch".
 const USUAL = `${DATE}(?:[T ]${HOUR}${MINUTES.replace("[.,]", "\\.")}Z?)?`;
 const ISO = `(?i)${DATE}[T ]${HOUR}(?:${MINUTES})?(?:Z|${OFFSET})?`;
+/** A year with a sign and more digits, as the JSON of a typed record can have. */
+const DISTANT = String.raw`(?:-|\+0*[1-9])\d{4,}-\d\d-\d\dT.*`;
 
 const FIRST_MILLIS = Date.parse("0001-01-01T00:00:00Z");
 const LAST_MILLIS = Date.parse("9999-12-31T23:59:59.999Z");
@@ -43,9 +45,9 @@ export const timestampFromText: Step = {
   faults: [
     invalid(
       "Cannot read {value} as an ISO 8601 timestamp, such as 2025-01-31T09:30:00Z. For other spellings, use TIME_PARSE with a pattern.",
-      (x) => `(${x} <> '' AND ${readIso(x)} IS NULL)`,
+      (x) => `(${x} <> '' AND ${readIso(x)} IS NULL AND NOT ${matches(x, DISTANT)})`,
     ),
-    outOfRange(OUTSIDE_YEARS, (x) => `(NOT ${inYears(readIso(x))})`),
+    outOfRange(OUTSIDE_YEARS, (x) => `(${matches(x, DISTANT)} OR NOT ${inYears(readIso(x))})`),
   ],
 };
 

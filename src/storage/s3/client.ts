@@ -25,3 +25,26 @@ export function reasonOf(error: unknown): string {
   const { name, code, message } = error as NodeJS.ErrnoException;
   return statusOf(error) === undefined ? message || (code ?? name) : `${name}: ${message}`;
 }
+
+/**
+ * The rest of an object from `start`, in one request. A slow reader's connection may be dropped, and it goes on from
+ * where it was. `request` gives the body of a reply, or nothing at the object's end.
+ */
+export async function* resumingChunks(
+  request: (position: number) => Promise<unknown>,
+  start: number,
+  outage: (cause: unknown) => Error,
+): AsyncGenerator<Buffer, void> {
+  for (let position = start; ;) {
+    const [from, body] = [position, await request(position)];
+    try {
+      for await (const chunk of (body ?? []) as AsyncIterable<Buffer>) {
+        position += chunk.length;
+        yield chunk;
+      }
+      return;
+    } catch (error) {
+      if (position === from) throw outage(error);
+    }
+  }
+}

@@ -10,7 +10,7 @@ import { Scratch } from "../disk.js";
 import { checkedFolder, checkedKey } from "../keys.js";
 import { goneMessage, type ObjectReader, type Storage, type StoredObject } from "../storage.js";
 import { LocalCache } from "./cache.js";
-import { connectS3, reasonOf, statusOf } from "./client.js";
+import { connectS3, reasonOf, resumingChunks, statusOf } from "./client.js";
 
 const PART_BYTES = 8 * 1024 * 1024;
 const CACHE_BYTES = 4 * 1024 ** 3;
@@ -129,24 +129,16 @@ export class S3Storage implements Storage {
     return this.#cache.lend(objects, use);
   }
 
-  /** One request for the whole rest. A slow reader's connection may be dropped, and it goes on from where it was. */
-  async *#chunks(key: string, start: number): AsyncGenerator<Buffer, void> {
-    for (let position = start; ;) {
-      const [from, request] = [position, { ...this.#object(key), Range: `bytes=${position}-` }];
+  #chunks(key: string, start: number): AsyncGenerator<Buffer, void> {
+    const request = async (position: number): Promise<unknown> => {
+      const range = { ...this.#object(key), Range: `bytes=${position}-` };
       let gone = false;
       const isEnd = (error: unknown): boolean => (gone = isMissing(error)) || statusOf(error) === 416;
-      const reply = await this.#ask((s3) => s3.getObject(request), isEnd);
+      const reply = await this.#ask((s3) => s3.getObject(range), isEnd);
       if (gone) throw new FileError(goneMessage(key));
-      try {
-        for await (const chunk of (reply?.Body ?? []) as AsyncIterable<Buffer>) {
-          position += chunk.length;
-          yield chunk;
-        }
-        return;
-      } catch (error) {
-        if (position === from) throw this.#outage(error);
-      }
-    }
+      return reply?.Body;
+    };
+    return resumingChunks(request, start, (error) => this.#outage(error));
   }
 
   async *#pages(prefix: string): AsyncIterable<ListObjectsV2CommandOutput> {
