@@ -8,6 +8,7 @@ import { replaysOf } from "../ingest/rewrites/delete.js";
 import { checkLoadSpec } from "../ingest/spec/check.js";
 import { withSettings, type StatementGiven } from "../ingest/statements/accept.js";
 import { onlySelects } from "../ingest/statements/lower.js";
+import { specsToReplay } from "../ingest/stream/replay.js";
 import type { RejectScope } from "../rejects/scan.js";
 import { readSnapshot } from "../tables/read.js";
 import { queueAccepted, type Posting } from "./create.js";
@@ -58,7 +59,10 @@ async function prepareReplay(
   if (!request.force) requireWhole(scope);
   const { given, ...specs } = await readDocuments(stores, job.id, "spec", "resolvedSpec", "given");
   const { definition } = scope.snapshot;
-  const spec = replaySpec(job.id, { ...specs, spec: asBatch(specs.spec, given) } as ReplayedSpecs, request, definition);
+  const stored = { ...specs, spec: asBatch(specs.spec, given) } as ReplayedSpecs;
+  const context = { stores, project: job.table.project };
+  const replayed = job.type === "streaming" ? await specsToReplay(context, scope, stored, request) : stored;
+  const spec = replaySpec(job.id, replayed, request, definition);
   checkLoadSpec(spec, definition);
   // Rows that take the time of their load take that of the load that they belong to.
   const loadTime =

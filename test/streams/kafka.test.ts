@@ -30,7 +30,13 @@ describe.concurrent("reading", () => {
   test("only committed transactions load, as the client's own consumer has it, and the job goes idle at lag 0", async () => {
     const { name, send, start } = await newTopic();
     const [one, other] = range(2).map(
-      () => new kafka.library.Producer({ ...kafka.options, idempotent: true, transactionalId: randomUUID() }),
+      () =>
+        new kafka.library.Producer({
+          ...kafka.options,
+          idempotent: true,
+          timeout: 60_000,
+          transactionalId: randomUUID(),
+        }),
     );
     const begin = async (producer: typeof one, ...numbers: number[]) => {
       const transaction = await producer!.beginTransaction();
@@ -70,13 +76,15 @@ describe.concurrent("reading", () => {
 
   test("compressed batches load, and a restart in the middle of one repeats nothing", async () => {
     const { name, start } = await newTopic();
-    for (const [index, compression] of (["gzip", "snappy", "lz4"] as const).entries())
+    for (const [index, compression] of (["gzip", "snappy", "lz4", "zstd"] as const).entries())
       await kafka.send(name, values([index * 2, "bad", index * 2 + 1]), compression);
     const stream = await start({ ...LONG_V, maxParseExceptions: 1 });
     expect((await stream.becomes("failed")).totals.numRowsRead).toBe(5);
     await stream.set("running");
-    await stream.read(9);
-    expect(await stream.column("v")).toEqual(range(6));
+    expect((await stream.becomes("failed")).totals.numRowsRead).toBe(11);
+    await stream.set("running");
+    await stream.read(12);
+    expect(await stream.column("v")).toEqual(range(8));
   });
 
   test("a partition that is added is read from its start, even by a job that began at the latest", async () => {

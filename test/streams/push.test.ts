@@ -109,6 +109,30 @@ test.concurrent(
   },
 );
 
+test.concurrent("a stream that could parse nothing is replayed in the right format, with types and times", async () => {
+  const { push, start } = await connect();
+  await push("1,2.5\n2,3");
+  const stream = await start();
+  await stream.read(2);
+  const pushed = Date.now();
+  await stream.replay({ formatSettings: { format: "csv", columns: ["n", "price"] } });
+  const rows = await stream.select("*", "n");
+  expect(rows).toEqual([
+    { __time: rows[0].__time, n: 1, price: 2.5 },
+    { __time: rows[0].__time, n: 2, price: 3 },
+  ]);
+  expect(Date.parse(rows[0].__time)).toBeLessThan(pushed);
+  expect((await service.request("POST", `/jobs/${stream.id}/reset`)).status).toBe(400);
+});
+
+test.concurrent("types are inferred from sound events however many bad ones come first", async () => {
+  const { push, start } = await connect();
+  await push(`${"x\n".repeat(10_001)}{"n":1}`);
+  const stream = await start();
+  await stream.read(10_002);
+  expect(await stream.column("n")).toEqual([1]);
+});
+
 test.concurrent("a percentage is judged on the latest records, once there are enough", async () => {
   const { push, start } = await connect();
   const stream = await start({ ...LONG_N, errorHandling: { maxErrorPercent: 20, minRowsForPercent: 10 } });

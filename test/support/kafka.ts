@@ -108,9 +108,17 @@ export async function startKafka() {
   return kafkaAt(process.env.TALLYHOUSE_TEST_KAFKA ?? (await startBroker()).addresses.PLAINTEXT!);
 }
 
+/** Node 20 has no zstd, but a frame may hold up to 128 KB as they are. */
+function storedZstd(bytes: Buffer): Buffer {
+  const header = Buffer.from("28b52ffd0038000000", "hex");
+  header.writeUIntLE((bytes.length << 3) | 1, 6, 3);
+  return Buffer.concat([header, bytes]);
+}
+
 /** Terse calls to a broker. */
 export async function kafkaAt(address: string) {
   const library = await loadKafka();
+  Object.assign(library.compressionsAlgorithms.zstd, { compressSync: storedZstd });
   const options = { clientId: "tests", bootstrapBrokers: [address], retries: 40, retryDelay: 100, metadataMaxAge: 0 };
   const [admin, producer] = [new library.Admin(options), new library.Producer(options)];
 

@@ -11,7 +11,7 @@ import { quoteName } from "../../sql/compile.js";
 import type { TableDefinition } from "../../tables/definition.js";
 import { LOAD_TIME, type Recipe } from "../spec/recipe.js";
 import { knownNames, resolveRecipe } from "../spec/resolve.js";
-import { batchesOf, firstMessages } from "./batches.js";
+import { batchesOf, countMessages, firstMessages } from "./batches.js";
 import type { StreamSpec } from "./spec.js";
 
 /** The fields of the first of these messages, and their types. */
@@ -22,12 +22,17 @@ export async function sampleMessages(
   reader: MessageReader,
   chunks: Chunk[],
 ): Promise<Sample> {
-  const sample = new TextSample(knownNames(spec, table));
   const sampler = reader.forSampling();
-  for await (const { batch } of batchesOf(firstMessages(chunks, SAMPLE_RECORDS), sampler, sample.fieldSet))
-    sample.add(batch);
+  const sampleOf = async (some: Chunk[]): Promise<Sample> => {
+    const sample = new TextSample(knownNames(spec, table));
+    for await (const { batch } of batchesOf(some, sampler, sample.fieldSet)) sample.add(batch);
+    return sample.conclude(engine);
+  };
+  const first = await sampleOf(firstMessages(chunks, SAMPLE_RECORDS));
+  // A compacted topic may start with any number of tombstones.
+  const sample = first.records > 0 || countMessages(chunks) <= SAMPLE_RECORDS ? first : await sampleOf(chunks);
   return withStatedTypes(
-    await sample.conclude(engine),
+    sample,
     [...sampler.schemas!].flatMap(({ types = [] }) => types),
   );
 }

@@ -1,20 +1,26 @@
 import type * as Kafka from "@platformatic/kafka";
 import type { ConnectionOf } from "../../../catalog/connections.js";
 import { Outage } from "../../../contract/errors.js";
+import { loadUnzstdSync } from "../../../formats/compression/zstd.js";
 
 export type KafkaConnection = ConnectionOf<"kafka" | "confluent">;
 export type Library = typeof Kafka;
 
 const REQUEST_TIMEOUT_MS = 15_000;
+const MOST_BATCH_BYTES = 256 * 1024 * 1024;
 
-/** The client takes a while to load, and calls a function that Node 20 lacks. */
-export function loadKafka(): Promise<Library> {
+/** The client takes a while to load. It needs two things that Node 20 lacks: a function of promises, and zstd. */
+export async function loadKafka(): Promise<Library> {
   (Promise as { withResolvers?: unknown }).withResolvers ??= () => {
     let settle: object | undefined;
     const promise = new Promise((resolve, reject) => (settle = { resolve, reject }));
     return { promise, ...settle };
   };
-  return import("@platformatic/kafka");
+  const [kafka, unzstd] = await Promise.all([import("@platformatic/kafka"), loadUnzstdSync()]);
+  Object.assign(kafka.compressionsAlgorithms.zstd, {
+    decompressSync: (batch: Buffer) => unzstd(batch, MOST_BATCH_BYTES),
+  });
+  return kafka;
 }
 
 /** No client retries: a job tries again by itself, and shows the reason meanwhile. */

@@ -59,15 +59,17 @@ export class Cluster {
   }
 
   /** Lends `use` a link to this broker, or to any, and the latest version of a request that both sides know. */
-  async call<T>(
+  async call<Answer, T = Answer>(
     name: string,
     broker: Kafka.Broker | undefined,
-    use: (api: Kafka.API<unknown[], T>, link: Kafka.Connection) => Promise<T>,
+    use: (api: Kafka.API<unknown[], Answer>, link: Kafka.Connection) => Promise<T>,
   ): Promise<T> {
     const { kafka } = this;
     const client = this.#client;
     try {
-      const api = await promisify<Kafka.API<unknown[], T> | undefined>((done) => client[kafka.kGetApi](name, done))();
+      const api = await promisify<Kafka.API<unknown[], Answer> | undefined>((done) =>
+        client[kafka.kGetApi](name, done),
+      )();
       const link = await promisify<Kafka.Connection | undefined>((done) =>
         broker ? client[kafka.kGetConnection](broker, done) : client[kafka.kGetBootstrapConnection](done),
       )();
@@ -130,7 +132,7 @@ export class Cluster {
 
   /** An answer in which some topic has an error is still an answer. */
   #metadata(topics: string[] | null): Promise<Kafka.metadataV12.MetadataResponse> {
-    return this.call("Metadata", undefined, (api, link) =>
+    return this.call<Kafka.metadataV12.MetadataResponse>("Metadata", undefined, (api, link) =>
       api
         .async(link, topics, false, false)
         .catch((error: Kafka.ResponseError) => error.response ?? Promise.reject(error)),

@@ -25,7 +25,7 @@ export interface Fetched extends Wanted {
 
 /** Reads partitions that have one leader. It answers as soon as there is anything, and after `waitMs` at the latest. */
 export function fetchFrom(cluster: Cluster, wanted: Wanted[], waitMs: number): Promise<Fetched[]> {
-  return cluster.call<never>("Fetch", wanted[0]!.leader, async (api, link) => {
+  return cluster.call<Kafka.fetchV17.FetchResponse, Fetched[]>("Fetch", wanted[0]!.leader, async (api, link) => {
     const byTopic = groupBy(wanted, ({ topic, topicId }) => (api.version >= BY_ID_SINCE ? topicId : topic));
     const topics = [...byTopic].map(([topicId, own]) => ({
       topicId,
@@ -37,18 +37,7 @@ export function fetchFrom(cluster: Cluster, wanted: Wanted[], waitMs: number): P
         lastFetchedEpoch: -1,
       })),
     }));
-    const answer: Kafka.fetchV17.FetchResponse = await api.async(
-      link,
-      Math.ceil(waitMs),
-      1,
-      FETCH_BYTES,
-      READ_COMMITTED,
-      0,
-      -1,
-      topics,
-      [],
-      "",
-    );
+    const answer = await api.async(link, Math.ceil(waitMs), 1, FETCH_BYTES, READ_COMMITTED, 0, -1, topics, [], "");
     return answer.responses.flatMap(({ topicId, partitions }) =>
       partitions.map((found) =>
         committedOf(
@@ -56,7 +45,7 @@ export function fetchFrom(cluster: Cluster, wanted: Wanted[], waitMs: number): P
           found,
         ),
       ),
-    ) as never;
+    );
   });
 }
 
@@ -77,7 +66,7 @@ function committedOf(wanted: Wanted, found: Kafka.fetchV17.FetchResponsePartitio
         const timestamp =
           batch.attributes & LOG_APPEND_TIME ? Number(batch.maxTimestamp) : time + Number(timestampDelta);
         if (base + offsetDelta >= wanted.from)
-          messages.push({ offset: base + offsetDelta, timestamp, key, value, headers: headers as never });
+          messages.push({ offset: base + offsetDelta, timestamp, key, value, headers: headers as Message["headers"] });
       }
     }
   }
