@@ -18,5 +18,19 @@ export function connectImpatiently({ settings, log }: Stores): Redis {
     if (!reported) log.warn({ reason: error.message }, "Redis cannot be reached");
     reported = true;
   });
+  gatherWrites(redis);
   return redis;
+}
+
+/** Sends the commands of one turn of the event loop in one write. Unlike a pipeline, none waits for an earlier reply. */
+function gatherWrites(redis: Redis): void {
+  const send = redis.sendCommand.bind(redis);
+  redis.sendCommand = (...args): unknown => {
+    const { stream, status } = redis;
+    if (status === "ready" && !stream.writableCorked) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return send(...args);
+  };
 }

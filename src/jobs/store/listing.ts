@@ -4,7 +4,6 @@ import { findJob } from "./jobs.js";
 import { indexKey } from "./keys.js";
 import { facetsFor, facetsOf, type JobRecord } from "./record.js";
 
-/** A search that fits more jobs than this finds a page of them sooner by going through the list. */
 const MOST_SEARCH_HITS = 10_000;
 const MOST_SCANNED_AT_ONCE = 2000;
 
@@ -35,7 +34,7 @@ export async function* matchingJobs(
   const facets = facetsFor({ type, executionStatus, healthStatus, targetTableName, connectionName });
   const keys = (facets.length > 0 ? facets : ["all"]).map((facet) => indexKey(project, sortColumn, facet));
   const search = query.searchString?.toLowerCase() ?? "";
-  const hits = search ? await searchIndex(stores, project, search, MOST_SEARCH_HITS) : undefined;
+  const hits = search ? await fewHits(stores, project, search) : undefined;
   let passed = keys.length === 1 && search === "" ? skip : 0;
   const batches = hits ? [await inOrder(stores, keys, hits, sortOrder)] : walk(stores, keys, sortOrder, passed, wanted);
 
@@ -47,6 +46,12 @@ export async function* matchingJobs(
       }
     }
   }
+}
+
+/** Undefined for a search that fits so many jobs that a page of them is found sooner by going through the list. */
+async function fewHits(stores: Stores, project: string, search: string): Promise<string[] | undefined> {
+  const jobs = await stores.redis.zcard(indexKey(project, "createdTimestamp", "all"));
+  return searchIndex(stores, project, search, Math.min(MOST_SEARCH_HITS, 100 + jobs / 4));
 }
 
 /** The ids that are in all of these indexes, in growing batches. It goes through the smallest, from `start`. */
