@@ -135,6 +135,7 @@ test(
     await during(service.startWorker());
     frozen.wake();
     await flow();
+    await waitFor(async () => (await stream.logged("JobReplanned")).join().includes("offsets were moved"));
 
     await send();
     await broker.kill();
