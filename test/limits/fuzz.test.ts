@@ -1,128 +1,29 @@
-import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sumOfOutcomes } from "../faults/rig/checker.js";
 import { startService } from "../support/service.js";
+import { damagedBinary, damagedText, type DamagedFile } from "./damaged-files.js";
+import { oddSpec } from "./odd-specs.js";
 
-const service = await startService({ env: { TALLYHOUSE_SPLIT_BYTES: "200" } });
+const service = await startService({ env: { TALLYHOUSE_SPLIT_BYTES: "300" } });
 
-const RUNS = Number(process.env.TALLYHOUSE_FUZZ_RUNS ?? 40);
-const options = { seed: Number(process.env.TALLYHOUSE_FAULT_SEED ?? 1), numRuns: RUNS, endOnFailure: true };
-const timeout = 60_000 + RUNS * 3000;
-
-const records = Array.from({ length: 6 }, (_, id) => ({
-  id,
-  at: `2025-03-0${id + 1}T10:00:00Z`,
-  price: id + 0.25,
-  note: ["plain", 'a "b", c', "é\n日"][id % 3]!,
-  tags: id % 2 ? [id, null] : { deep: { er: true } },
-}));
-const cell = (value: unknown) =>
-  typeof value === "number"
-    ? value
-    : `"${(typeof value === "string" ? value : JSON.stringify(value)).replaceAll('"', '""')}"`;
-const SOUND = {
-  "lines.ndjson": records.map((record) => `${JSON.stringify(record)}\n`).join(""),
-  "array.json": JSON.stringify(records, null, 1),
-  "table.csv": [Object.keys(records[0]!), ...records.map((record) => Object.values(record).map(cell))].join("\r\n"),
-};
-
-// prettier-ignore
-const SPLINTERS = [
-  '"', '""', ",", ";", "\t", "\n", "\r", "\0", "\\", "\\u", "\\ud800", "\\u0000", "{", "}", "[", "]", ":", " ", "-", ".", "e999", "null",
-  "9223372036854775808", "__time", "__job_id", "__proto__", "ID", "\xff", "\xc3", "\xef\xbb\xbf", "\xed\xa0\x80", "0000-00-00", "'",
-];
-const edit = fc.tuple(fc.nat(), fc.nat(12), fc.constantFrom("", ...SPLINTERS));
-
-function edited(bytes: Buffer, edits: [number, number, string][]): Buffer {
-  return edits.reduce((current, [place, cut, text]) => {
-    const at = place % (current.length + 1);
-    const rest = current.subarray(at + (cut > 8 ? cut : cut % 2));
-    return Buffer.concat([current.subarray(0, at), Buffer.from(text, "latin1"), rest]);
-  }, bytes);
-}
-
-const file = fc
-  .tuple(
-    fc.constantFrom(...Object.entries(SOUND)),
-    fc.array(edit, { maxLength: 6 }),
-    fc.option(fc.array(edit, { maxLength: 1 }), { freq: 2 }),
-  )
-  .map(([[name, text], edits, afterGzip]) => {
-    const content = edited(Buffer.from(text), edits);
-    return afterGzip ? { name: `${name}.gz`, content: edited(gzipSync(content), afterGzip) } : { name, content };
-  });
-
-const some = <T>(shape: { [Key in keyof T]: fc.Arbitrary<T[Key]> }) => fc.record(shape, { requiredKeys: [] });
-const field = fc.constantFrom("id", "at", "price", "note", "tags");
-const types = [
-  "string",
-  "long",
-  "double",
-  "float",
-  "json",
-  "timestamp",
-  "boolean",
-  "decimal",
-  "stringArray",
-  "longArray",
-];
-const policy = fc.constantFrom("keep", "discard", "null", "fail");
-
-// prettier-ignore
-const CALLS = [
-  "CAST(# AS BIGINT) * 4611686018427387904", "1 / CAST(# AS BIGINT)", "CAST(# AS DOUBLE)", "CAST(# AS TIMESTAMP)", "CAST(# AS VARCHAR)",
-  "TIME_PARSE(CAST(# AS VARCHAR), 'yyyy-MM-dd')", "MILLIS_TO_TIMESTAMP(CAST(# AS BIGINT) * 99999999999999)", "TRY(#)", "COALESCE(#, #)",
-  "JSON_VALUE(PARSE_JSON(CAST(# AS VARCHAR)), '$.deep.er' RETURNING BIGINT)", "REPEAT(CAST(# AS VARCHAR), 3)", "ARRAY[#]",
-  "SUBSTRING(CAST(# AS VARCHAR), -2)", "LN(CAST(# AS DOUBLE) - 1)", "STRING_TO_ARRAY(CAST(# AS VARCHAR), '')",
-];
-const expression = fc
-  .tuple(field, fc.array(fc.constantFrom(...CALLS), { maxLength: 2 }))
-  .map(([name, calls]) => calls.reduce((inner, call) => call.replaceAll("#", `(${inner})`), `"${name}"`));
-const condition = expression.map((text) => `(${text}) IS NOT NULL`);
-
-const spec = some({
-  mappings: fc.uniqueArray(fc.record({ columnName: fc.constantFrom("__time", "a", "b"), expression }), {
-    minLength: 1,
-    selector: ({ columnName }) => columnName,
-  }),
-  filterExpression: condition,
-  checks: condition.map((expression) => [{ name: "check", expression }]),
-  maxParseExceptions: fc.nat(8),
-  errorHandling: some({ onRecordError: policy, onFileError: fc.constantFrom("fail", "skip", "tolerate") }),
-  source: some({
-    inputSchema: fc
-      .array(fc.constantFrom(...types), { minLength: 5, maxLength: 5 })
-      .map((chosen) => Object.keys(records[0]!).map((name, index) => ({ name, dataType: chosen[index] }))),
-    formatSettings: fc.oneof(
-      some({ encoding: fc.constantFrom("utf-8", "windows-1252", "utf-16le", "shift_jis") }),
-      some({
-        delimiter: fc.constantFrom(",", "::", "é", " "),
-        quote: fc.constantFrom('"', "", "'"),
-        skipHeaderRows: fc.nat(9),
-        listDelimiter: fc.constantFrom("|", " "),
-        trim: fc.boolean(),
-      }).map((settings) => ({ ...settings, format: "csv" })),
-    ),
-  }),
-});
+const RUNS = Number(process.env.TALLYHOUSE_FUZZ_RUNS ?? 30);
+const SEED = Number(process.env.TALLYHOUSE_FAULT_SEED ?? 1);
 
 let tables = 0;
 
-/** The job is refused, or ends in a way that it can explain, with counts that the table and its rejects bear out. */
-async function runsSoundly({ name, content }: { name: string; content: Buffer }, spec: any): Promise<void> {
+/**
+ * The job is refused, or ends in a way that it can explain, with counts that its table and its rejects bear out. Gives
+ * whether it loaded a row.
+ */
+async function runSoundly({ name, content }: DamagedFile, spec: any): Promise<boolean> {
   const tableName = `t${++tables}`;
   await service.upload(name, content);
   const source = { type: "uploaded", fileList: [name], ...spec.source };
-  const target = { type: "table", tableName };
-  const reply = await service.request("POST", "/jobs", {
-    type: "batch",
-    target,
-    createTableIfNotExists: true,
-    ...spec,
-    source,
-  });
-  if (reply.status !== 201) return void expect(reply.status, reply.text).toBe(400);
+  const least = { type: "batch", target: { type: "table", tableName }, createTableIfNotExists: true };
+  const reply = await service.request("POST", "/jobs", { ...least, ...spec, source });
+  expect([201, 400], reply.text).toContain(reply.status);
+  if (reply.status === 400) return false;
 
   const job = await ended(reply.body.id);
   const { numRowsSkippedByError: rejected, numRowsProcessedWithWarning: warned } = job.totals;
@@ -137,6 +38,7 @@ async function runsSoundly({ name, content }: { name: string; content: Buffer },
     rows += replay.totals.numRowsPersisted;
   }
   expect(await service.query(`SELECT * FROM ${tableName}`)).toHaveLength(rows);
+  return rows > 0;
 }
 
 async function ended(id: string) {
@@ -146,14 +48,22 @@ async function ended(id: string) {
   return job;
 }
 
-test("no damaged file gives an internal error, a hang or a broken tally", { timeout }, async () => {
-  const tolerant = { errorHandling: { onFileError: "tolerate" } };
-  await fc.assert(
-    fc.asyncProperty(file, (input) => runsSoundly(input, tolerant)),
-    options,
-  );
-});
+const tolerant = fc.constant({ errorHandling: { onFileError: "tolerate" } });
 
-test("nor does any spec for such a file", { timeout }, async () => {
-  await fc.assert(fc.asyncProperty(file, spec, runsSoundly), options);
-});
+test.each([
+  ["damaged text file", damagedText(6), tolerant],
+  ["damaged Parquet or Avro file", damagedBinary(3), tolerant],
+  ["odd spec", fc.oneof({ arbitrary: damagedText(2), weight: 3 }, damagedBinary(0)), oddSpec],
+])(
+  "no %s gives an internal error, a hang or a broken tally",
+  async (_, files, specs) => {
+    let loaded = 0;
+    const sound = fc.asyncProperty(files, specs, async (file, spec) => {
+      loaded += Number(await runSoundly(file, spec));
+    });
+    await fc.assert(sound, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+    // Jobs that all fail at their first byte would prove little.
+    expect(loaded).toBeGreaterThan(RUNS / 5);
+  },
+  60_000 + RUNS * 3000,
+);
