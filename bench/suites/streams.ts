@@ -123,10 +123,13 @@ async function timePushes({ runs }: RunOptions): Promise<Report> {
   }
   const rows = [];
   for (const others of [0, 100]) {
-    const traffic = others > 0 ? setInterval(() => void call("/events/events", { id: 0 }), 1000 / others) : undefined;
+    const sent: Promise<unknown>[] = [];
+    const traffic =
+      others > 0 ? setInterval(() => sent.push(call("/events/events", { id: 0 })), 1000 / others) : undefined;
     const times = [];
     while (times.length < (PUSHES * runs) / 3) times.push(await timeOne());
     clearInterval(traffic);
+    await Promise.all(sent);
     rows.push({
       "Other requests a second": String(others),
       Median: milliseconds(median(times)),
