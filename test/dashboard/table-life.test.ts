@@ -90,3 +90,20 @@ test("rows are deleted and restored, a job is undone, and a table is dropped onl
   await completed(page, "Restore");
   expect(await numbersIn("days")).toEqual([1, 2]);
 });
+
+test("an INSERT in the SQL box runs as a job, and its rejects can be replayed", async () => {
+  const source = { type: "inline", data: '{"n":"1"}\n{"n":"2x"}', formatSettings: { format: "nd-json" } };
+  const select = `SELECT CURRENT_TIMESTAMP AS __time, CAST(n AS BIGINT) AS n FROM TABLE(POLARIS_SOURCE('${JSON.stringify(source)}'))`;
+  const page = await open("/query");
+  await page.getByLabel("SQL").fill(`-- A comment\nINSERT INTO cast_numbers ${select} PARTITIONED BY DAY`);
+  await confirm(page, "Run as a job", "Start the job");
+  await completed(page, "SQL");
+  await tally(page, "1 loaded, 1 rejected, 0 filtered");
+
+  await link(page, "See the rejects").click();
+  await link(page, "Fix and replay").click();
+  await page.getByLabel("Expression for n").fill(`CAST(REPLACE(n, 'x', '') AS BIGINT)`);
+  await button(page, "Run the replay").click();
+  await completed(page, "Replay");
+  expect(await numbersIn("cast_numbers")).toEqual([1, 2]);
+});

@@ -1,5 +1,6 @@
 import { hasEnded, type Schemas } from "tallyhouse/client/client";
 import { counted } from "tallyhouse/contract/counts";
+import { loadingSpec } from "../specs/spec";
 
 export type Job = Schemas["Job"];
 
@@ -41,8 +42,9 @@ export function elapsedMs({ startedTimestamp, completedTimestamp }: Job): number
 
 /** What the job works on, in a few words. */
 export function subjectOf(job: Job): string {
-  if (job.source) return sourceLabel(job.source);
-  if (job.type === "sql") return job.query!.slice(0, 200);
+  const source = job.source ?? loadingSpec(job.resolvedSpec)?.source;
+  if (source) return sourceLabel(source);
+  if (job.type === "sql") return job.query!.slice(0, 500);
   if (job.jobId) return `rows of job ${shortId(job.jobId)}`;
   if (job.type === "drop_table") return "the whole table";
   return job.interval ?? job.target?.intervals?.join(", ") ?? "all rows";

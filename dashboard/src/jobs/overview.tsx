@@ -34,7 +34,7 @@ export function JobOverview({ job }: { job: Job }): ReactNode {
         <div className="stack">
           {metrics?.partitions && <Partitions partitions={metrics.partitions} />}
           <JobLogs job={job} />
-          {job.type !== "streaming" && <JobFiles job={job} />}
+          {job.type !== "streaming" && !job.replayOf && <JobFiles job={job} />}
         </div>
         <div className="stack">
           {readsRecords(job) && metrics?.rates && <Throughput rates={metrics.rates} isLive={isActive(job)} />}

@@ -84,7 +84,7 @@ export function ReplayForm({ job, request, onChange, preview }: ReplayProps & { 
       <Field label="Filter" hint="A reject that the filter leaves out is resolved without a row.">
         <TextInput
           className="mono"
-          placeholder={job.filterExpression ?? "none"}
+          placeholder={spec?.filterExpression ?? "none"}
           value={request.filterExpression}
           aria-invalid={blames(preview.error, "filterExpression")}
           onChange={(filterExpression) => change({ filterExpression })}
