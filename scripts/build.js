@@ -5,7 +5,13 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, st
 import { join } from "node:path";
 
 /** Whatever is started as a process or a thread, or is imported by users. */
-const ENTRY_POINTS = ["src/cli/main.ts", "src/client/client.ts", "workers/thread.ts", "workers/alone-process.ts"];
+const ENTRY_POINTS = [
+  "src/formats/orc/clickhouse-process.ts",
+  "src/cli/main.ts",
+  "src/client/client.ts",
+  "workers/thread.ts",
+  "workers/alone-process.ts",
+];
 
 /** @type {Record<string, { inputs: string[], outputs: string[], build: () => Promise<unknown> | unknown }>} */
 const PARTS = {

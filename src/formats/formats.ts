@@ -2,6 +2,7 @@ import { formatsOfName } from "../contract/file-names.js";
 import type { Schemas } from "../contract/schemas.js";
 import { AVRO_FORMAT } from "./avro/avro.js";
 import type { Format, FormatSettings } from "./format.js";
+import { ORC_FORMAT } from "./orc/orc.js";
 import { PARQUET_FORMAT } from "./parquet/parquet.js";
 import { TEXT_FORMAT } from "./text/text-format.js";
 
@@ -9,6 +10,7 @@ const FILE_FORMATS: Partial<Record<Schemas["Format"], Format>> = {
   "nd-json": TEXT_FORMAT,
   csv: TEXT_FORMAT,
   parquet: PARQUET_FORMAT,
+  orc: ORC_FORMAT,
   avro_ocf: AVRO_FORMAT,
 };
 

@@ -26,7 +26,7 @@ export async function seekable(input: Input, { scratchPath }: ReadOptions): Prom
 }
 
 /** Writes the decompressed content of an input to a local file, and leaves none if it fails. */
-export async function saveContent(input: Input, path: string): Promise<void> {
+async function saveContent(input: Input, path: string): Promise<void> {
   const content = decompressed(input, input.open(0));
   try {
     await onDisk(() => writeFile(path, chunksOf(content)));

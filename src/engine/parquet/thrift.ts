@@ -38,13 +38,14 @@ export function list(items: Value[]): Value {
   return { type: TYPES.list, bytes: header.concat(...items.map((item) => item.bytes)) };
 }
 
-/** Takes fields by their ids, which must be at most 15 apart. */
+/** Takes fields by their ids. */
 export function struct(fields: Record<number, Value | undefined>): Value {
   let bytes: number[] = [];
   let previous = 0;
   for (const [id, field] of Object.entries(fields)) {
     if (!field) continue;
-    bytes = bytes.concat(((Number(id) - previous) << 4) | field.type, field.bytes);
+    const step = Number(id) - previous;
+    bytes = bytes.concat(step <= 15 ? (step << 4) | field.type : [field.type, ...varint(Number(id) * 2)], field.bytes);
     previous = Number(id);
   }
   bytes.push(0);

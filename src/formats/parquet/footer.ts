@@ -3,7 +3,7 @@ import { binary, i32, i64, list, struct, type Value } from "../../engine/parquet
 import { readRange } from "../byte-readers.js";
 import type { Input } from "../format.js";
 import { notOfFormat, SIGNATURE_BYTES } from "../signatures.js";
-import { readSchema, writeSchema, type Schema } from "./schema.js";
+import { readSchema, writeSchema, type Meaning, type Schema } from "./schema.js";
 import { count, readStruct, structOf, structs, type Struct } from "./thrift-reader.js";
 
 // The numbers in this file are the field ids of parquet.thrift.
@@ -37,8 +37,8 @@ export interface Footer {
   groups: RowGroup[];
 }
 
-/** Throws `FileError` for anything but a whole Parquet file. */
-export async function readFooter(input: Input): Promise<Footer> {
+/** Throws `FileError` for anything but a whole Parquet file. `meanings`, by leaf, overrule what it says. */
+export async function readFooter(input: Input, meanings: (Meaning | undefined)[] = []): Promise<Footer> {
   const { size } = input;
   const tail = await readRange(input, Math.max(0, size - TAIL_BYTES), size);
   const magic = tail.subarray(-4).toString("latin1");
@@ -55,7 +55,7 @@ export async function readFooter(input: Input): Promise<Footer> {
     const bytes = length + 8 <= tail.length ? tail.subarray(-length - 8, -8) : await readRange(input, start, size - 8);
     const file = readStruct(bytes);
     if (file[8]) throw new FileError(ENCRYPTED);
-    const schema = readSchema(structs(file[2]), input.settings.binaryAsString ?? false);
+    const schema = readSchema(structs(file[2]), input.settings.binaryAsString ?? false, meanings);
     const groups = structs(file[4] ?? []).filter((group) => count(group[3]) > 0);
     return { schema, groups: groups.map((group) => readGroup(group, schema, start)) };
   } catch (error) {

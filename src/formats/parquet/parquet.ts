@@ -1,56 +1,24 @@
-import { onlyIf } from "../../sql/fragments.js";
-import { asJson } from "../../sql/values/writing.js";
-import { FieldSet } from "../field-set.js";
-import { newPart, type Format, type Input, type ReadOptions, type Sample } from "../format.js";
-import { SAMPLE_RECORDS, TextSample } from "../inference/text-sample.js";
+import type { Format } from "../format.js";
 import { seekable } from "../local-file.js";
-import type { SourceColumn } from "../relation/columns.js";
-import { SAMPLE_FILES, TypedSample } from "../relation/typed-sample.js";
-import { FramedRecords } from "../text/framed.js";
-import type { Layout } from "../text/layout.js";
 import { readFooter } from "./footer.js";
-import { ParquetReader, type ParquetOpener } from "./reader.js";
+import { inRange, ParquetReader, type ParquetOpener } from "./reader.js";
+import { sampleParquet } from "./sample.js";
 
-const JSON_LAYOUT: Layout = { format: "nd-json" };
-
-export const PARQUET_FORMAT: Format = {
-  async canSplit(input) {
-    return !input.settings.compressionFormat && (await readFooter(input)).groups.length > 1;
-  },
-
-  sample: (inputs, _, options) => sampleParquet(inputs, options, ({ input }) => seekable(input, options)),
-
-  read: (parts, fields, options) =>
-    new ParquetReader(parts, fields, options, ({ input }) => seekable(input, options)).batches(),
+const openParquet: ParquetOpener = async (part, options) => {
+  const { input, release } = await seekable(part.input, options);
+  try {
+    const { schema, groups } = await readFooter(input);
+    return { input, schema, groups: inRange(groups, part), release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
 };
 
-export async function sampleParquet(inputs: Input[], options: ReadOptions, open: ParquetOpener): Promise<Sample> {
-  const [types, values] = [new TypedSample(), new TextSample([])];
-  const parts = inputs.slice(0, SAMPLE_FILES).map((input) => newPart(input));
-  const reader = new ParquetReader(parts, new FieldSet([]), { ...options, maxRecords: SAMPLE_RECORDS }, open);
-  for await (const batch of reader.batches()) {
-    const { columns } = batch.stored;
-    const framed = new FramedRecords(values.fieldSet, batch.count);
-    try {
-      for (const text of await batch.asJson(columns.map(asClue)))
-        if (!framed.batch.full) framed.add(Buffer.from(text), JSON_LAYOUT);
-      const span = { part: 0, from: 0, to: framed.batch.count, byteOffset: 0, bytes: 0, locate: unlocated };
-      values.add(framed.finish([span]));
-    } finally {
-      framed.batch.memory.release();
-    }
-  }
-  for (const { name, value } of reader.columns) types.add({ name, type: value.type });
-  return types.withValues(await values.conclude(options.engine));
-}
+export const PARQUET_FORMAT: Format = {
+  canSplit: async (input) => !input.settings.compressionFormat && (await readFooter(input)).groups.length > 1,
 
-/** What of a column can show that it holds times. Long or nested values need not be read. */
-function asClue({ name, value: { sql, type }, json }: SourceColumn): Pick<SourceColumn, "name" | "json"> {
-  if (type === "string") return { name, json: asJson(`left(${sql}, 64)`, type) };
-  if (type === "timestamp") return { name, json: onlyIf(`${json} IS NOT NULL`, "'true'") };
-  return { name, json: type === "long" || type === "double" ? json : "CAST(NULL AS VARCHAR)" };
-}
+  sample: (inputs, _, options) => sampleParquet(inputs, options, openParquet),
 
-function unlocated(): never {
-  throw new TypeError("A sample has no rejects.");
-}
+  read: (parts, fields, options) => new ParquetReader(parts, fields, options, openParquet).batches(),
+};

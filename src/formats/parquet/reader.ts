@@ -1,16 +1,19 @@
 import { FileError } from "../../contract/errors.js";
 import type { FieldSet } from "../field-set.js";
-import type { Input, Part, ReadOptions } from "../format.js";
+import type { Part, ReadOptions } from "../format.js";
+import type { LentInput } from "../local-file.js";
 import type { SourceColumn } from "../relation/columns.js";
 import { recordsPerBatch, RelationBatch, type RelationSpan, type StoredRecords } from "../relation/relation-batch.js";
 import { Excerpt } from "./excerpt.js";
-import { readFooter, type RowGroup } from "./footer.js";
+import type { Footer, RowGroup } from "./footer.js";
 import type { Schema } from "./schema.js";
 
 const BATCH_BYTES = 64 * 1024 * 1024;
 
-/** Gives a part's content as a Parquet file that can be read at any position until it is released. */
-export type ParquetOpener = (part: Part) => Promise<{ input: Input; release(): Promise<void> }>;
+/** A Parquet file that can be read at any position until it is released, with only those row groups that are wanted. */
+export type OpenedParquet = LentInput & Footer;
+
+export type ParquetOpener = (part: Part, options: ReadOptions) => Promise<OpenedParquet>;
 
 /** Consecutive rows of one row group, few enough for a batch. */
 interface Run {
@@ -62,10 +65,8 @@ export class ParquetReader {
     const part = this.parts[index]!;
     const { range, report } = part;
     const covered = (report.covered = { start: range.start, end: range.end ?? part.input.size });
-    const { input, release } = await this.open(part);
+    const { input, schema, groups, release } = await this.open(part, this.options);
     try {
-      const { schema, groups: all } = await readFooter(input);
-      const groups = groupsIn(all, part);
       const total = groups.reduce((sum, { rows }) => sum + rows, 0);
       if (this.#excerpt && JSON.stringify(this.#excerpt.schema) !== JSON.stringify(schema)) yield* this.#flush();
       await this.#excerptFor(schema);
@@ -177,8 +178,11 @@ function endOf({ start, rows }: Run): number {
   return start + rows;
 }
 
-/** A row group belongs to the range that holds its middle, with the groups laid end to end over the whole input. */
-function groupsIn(groups: RowGroup[], { input, range }: Part): RowGroup[] {
+/** A group of rows belongs to the range that holds its middle, with the groups laid end to end over the whole input. */
+export function inRange<Group extends { start: number; end: number }>(
+  groups: Group[],
+  { input, range }: Part,
+): Group[] {
   const total = groups.reduce((sum, { start, end }) => sum + end - start + 1, 0);
   let before = 0;
   return groups.filter(({ start, end }) => {

@@ -63,7 +63,7 @@ export interface Schema {
   chunks: { type: number; repeats: boolean }[];
 }
 
-export function readSchema(stored: Struct[], binaryAsString: boolean): Schema {
+export function readSchema(stored: Struct[], binaryAsString: boolean, known: (Meaning | undefined)[]): Schema {
   const schema: Schema = { names: [], elements: [], meanings: [], chunks: [] };
   const visit = (depth: number, inList: boolean, inVariant: boolean): void => {
     // A list or a map takes two levels.
@@ -79,7 +79,10 @@ export function readSchema(stored: Struct[], binaryAsString: boolean): Schema {
       for (let child = 0; child < group.children; child++) visit(depth + 1, repeats, inVariant || !!group.logical);
       return;
     }
-    const { meaning, ...leaf } = readLeaf(source, binaryAsString);
+    const stated = known[schema.chunks.length];
+    const { meaning, ...leaf } = stated
+      ? { type: count(source[1]), meaning: stated }
+      : readLeaf(source, binaryAsString);
     schema.elements.push({ name, repetition, ...leaf, ...(inVariant && shredded(source)) });
     schema.chunks.push({ type: leaf.type, repeats });
     if (!inVariant) schema.meanings.push(meaning);

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import type { Stores } from "../../catalog/stores.js";
+import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
-import type { Format, Input, Sample } from "../../formats/format.js";
+import { FieldSet } from "../../formats/field-set.js";
+import { newPart, type Format, type Input, type Sample } from "../../formats/format.js";
 import { rejectFiles, stateStamp } from "../../rejects/files.js";
 import type { RejectScope } from "../../rejects/scan.js";
 import { unpackArchives } from "../../sources/archives.js";
@@ -145,11 +147,33 @@ export async function settleRecipe(
     sharedSettings(opened),
   ]);
   const recipe = resolveRecipe(jobId, spec, table, sample);
-  compileTransform(recipe);
+  try {
+    compileTransform(recipe);
+  } catch (error) {
+    // Fields that a sample lacks because no input could be read are not the spec's fault.
+    throw (
+      (sample?.fields.length || !needsSample(spec) ? undefined : await readingFault(context, spec, inputs)) ?? error
+    );
+  }
   // JSON has no header that could lack a field.
   const sampled = new Set(inputs.length === 1 ? sample?.fields.map(({ name }) => name) : []);
   const mayLack = (name: string): boolean => formatSettings?.format !== "nd-json" && !sampled.has(name);
   return { recipe, sample, resolved: resolvedSpec(spec, recipe, formatSettings, mayLack) };
+}
+
+async function readingFault(
+  context: SourceContext,
+  spec: BatchSpec,
+  inputs: PinnedInput[],
+): Promise<Error | undefined> {
+  const first = inputs.find(({ skipped }) => skipped === undefined);
+  if (!first) return undefined;
+  const { input, format } = inputOpener(context, spec.source.type)(first);
+  const { engine, storage } = context.stores;
+  const [part, options] = [newPart(input), { engine, scratchPath: () => storage.scratchPath(), maxRecords: 1 }];
+  for await (const batch of format.read([part], new FieldSet([]), options)) if (batch.count > 0) return undefined;
+  const { error } = part.report;
+  return error && badArgument({ target: "source", message: `Cannot read "${input.name}". ${error.message}` });
 }
 
 async function sampleInputs(
