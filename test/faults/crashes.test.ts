@@ -5,6 +5,7 @@ import { QUEUE_PREFIX } from "../../src/jobs/queue.js";
 import { jobKey, progressKey, workKey } from "../../src/jobs/store/keys.js";
 import { waitFor } from "../support/wait.js";
 import { ENTRY, ROWS, startRig, UPLOAD } from "./rig/rig.js";
+import { csvOf } from "./rig/workload.js";
 
 const rig = await startRig("a folder");
 afterEach(() => rig.gate.clear());
@@ -12,15 +13,16 @@ afterEach(() => rig.gate.clear());
 test("a job that crashes its worker every time fails with a reason, and one that shared that worker goes on", async () => {
   const table = rig.newTable();
   const [poison, innocent] = [await table.prepare(100), await table.prepare(100)];
+  let deaths = 0;
   // Twice, the innocent job is in the middle of its step when the other one brings their worker down.
   const beside = rig.gate.hold({ action: "read", key: new RegExp(innocent.upload.id) });
-  const crashes = rig.gate.on({ action: "read", key: new RegExp(poison.upload.id) }, async () => {
-    if (crashes.hits.length <= 2 && availableParallelism() > 1) await beside.reached(crashes.hits.length);
+  const crashes = rig.gate.on({ action: "read", key: new RegExp(poison.upload.id) }, async ({ who }) => {
+    if (deaths < 2 && availableParallelism() > 1) await waitFor(() => beside.hits.some((hit) => hit.who === who));
     return "die";
   });
   const id = table.adopt((await rig.post("/jobs", poison.spec)).id, poison.input);
   table.adopt((await rig.post("/jobs", innocent.spec)).id, innocent.input);
-  for (let deaths = 0; deaths < 2; deaths++) {
+  for (; deaths < 2; deaths++) {
     expect(await (await rig.startWorker()).ended).toBe("SIGKILL");
     await rig.expireLocks();
   }
@@ -29,7 +31,8 @@ test("a job that crashes its worker every time fails with a reason, and one that
 
   expect(await table.verify()).toEqual(["failed", "completed"]);
   expect((await rig.get(`/jobs/${id}`)).statusMessage).toMatch(/crashed each of the 3 times/);
-  expect([crashes.hits.length, rig.workers]).toEqual([5, [survivor]]);
+  expect(survivor.output().match(/^.*own process ended \(SIGKILL\)/gm)).toHaveLength(3);
+  expect(rig.workers).toEqual([survivor]);
 
   crashes.lift();
   await rig.setStatus(id, "running");
@@ -71,7 +74,10 @@ test("splits of a plan that Redis has lost are not taken for those of the next p
   const [table, redis, { who }] = [rig.newTable(), connectRedis(rig.settings), await rig.worker()];
   const planning = rig.gate.hold({ who, action: "read", key: UPLOAD });
   const working = rig.gate.hold({ who, action: "write", key: ROWS });
-  const id = await table.load(1000);
+  const { input, spec, upload } = await table.prepare(1300);
+  // With no record that spans lines, two of the first plan's three splits would pass for both of the second's.
+  await rig.upload(upload.name, csvOf(input).replace(/"[^"]*"/g, "plain"));
+  const id = table.adopt((await rig.post("/jobs", spec)).id, input);
   await planning.reached();
   const unplanned = await redis.dumpBuffer(jobKey(id));
   planning.release();

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { listOperations } from "../../src/contract/document.js";
+import { zipOf } from "../support/files.js";
 import { startService } from "../support/service.js";
 import { numbersJob } from "../support/specs.js";
 import { waitFor } from "../support/wait.js";
@@ -71,6 +72,14 @@ test("names and values that look like paths or SQL stay text, and every file sta
     .map((path) => relative(dataFolder, path))
     .filter((path) => /escape|^\.\.|\/default\/tables/.test(path));
   expect([made.length > texts.length, strays]).toEqual([true, []]);
+});
+
+test("an archive's entries are read, and never written where their names point", async () => {
+  const names = ["../../../escape.csv", `${sandbox}/escape.csv`, "..\\..\\escape.csv", outside];
+  const job = await other.load("zipped", "paths.zip", zipOf(Object.fromEntries(names.map((name) => [name, "a\n1\n"]))));
+  expect(job.totals).toMatchObject({ numRowsRead: 4, numRowsPersisted: 4 });
+  expect(filesIn(sandbox).filter((path) => path.includes("escape"))).toEqual([]);
+  expect(readFileSync(outside, "utf8")).toContain(PRIVATE);
 });
 
 test("no operation shows or changes another project's job, table, file or connection", async () => {

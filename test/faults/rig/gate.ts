@@ -56,8 +56,9 @@ export class Gate {
     let release!: (verdict: Verdict) => void;
     const released = new Promise<Verdict>((resolve) => (release = resolve));
     this.#releases.push(release);
-    const { reached, lift } = this.on(pattern, async () => ((await when()) ? released : "go"));
+    const { hits, reached, lift } = this.on(pattern, async () => ((await when()) ? released : "go"));
     return {
+      hits,
       reached,
       /** Holds no more, and leaves those that are held where they are. */
       lift,
