@@ -10,14 +10,14 @@ import { withSettings, type StatementGiven } from "../ingest/statements/accept.j
 import { onlySelects } from "../ingest/statements/lower.js";
 import { specsToReplay } from "../ingest/stream/replay.js";
 import type { RejectScope } from "../rejects/scan.js";
-import { readSnapshot } from "../tables/read.js";
+import { currentTable } from "../tables/heirs.js";
 import { queueAccepted, type Posting } from "./create.js";
 import { readDocuments } from "./store/jobs.js";
 import type { JobRecord } from "./store/record.js";
 
 /** The rejects that a job lists now. */
 export async function rejectScope(stores: Stores, { id, table }: JobRecord): Promise<RejectScope> {
-  return { jobId: id, table, snapshot: await readSnapshot(stores, table) };
+  return { jobId: id, ...(await currentTable(stores, table)) };
 }
 
 export async function startReplay(
@@ -26,9 +26,9 @@ export async function startReplay(
   job: JobRecord,
   request: Schemas["ReplayRequest"],
 ): Promise<JobRecord> {
-  const { spec, given } = await prepareReplay(stores, job, request);
+  const { spec, given, scope } = await prepareReplay(stores, job, request);
   return queueAccepted(stores, posting, spec, {
-    table: job.table,
+    table: { ...job.table, id: scope.table.id },
     replayOf: job.id,
     sourceLabel: `rejects ${job.id}`,
     given,
@@ -86,7 +86,8 @@ function requireReplayable({ type, executionStatus }: JobRecord, { snapshot }: R
   };
   if (type !== "batch" && type !== "sql" && type !== "streaming")
     refuse(`A job of type "${type}" has no rejects to replay.`);
-  if (snapshot.dropped) refuse("The job's table was dropped.");
+  if (snapshot.dropped)
+    refuse("The job's table was dropped. If that was a soft drop, a restore_data job brings it back.");
   if (type === "streaming" || executionStatus === "completed") return;
   const advice = executionStatus === "failed" ? " It loaded none of its records, so restart it instead." : "";
   refuse(`The job is ${executionStatus}, and only a completed batch job can be replayed.${advice}`);

@@ -2,11 +2,12 @@ import { releaseConnections } from "../catalog/connections.js";
 import { releaseUploads, removeStrayUploads, uploadHolders } from "../catalog/files.js";
 import { listProjects } from "../catalog/projects.js";
 import type { Stores } from "../catalog/stores.js";
-import { closureFiles, supersededMark } from "../rejects/files.js";
+import { closureFiles, rejectMarks } from "../rejects/files.js";
 import { openCounts } from "../rejects/open-counts.js";
 import type { Change } from "../tables/change.js";
 import { commit } from "../tables/commit.js";
 import { archiveEnding } from "../tables/endings.js";
+import { currentTable } from "../tables/heirs.js";
 import type { TableRef } from "../tables/paths.js";
 import { readSnapshot } from "../tables/read.js";
 import type { Snapshot } from "../tables/snapshot.js";
@@ -45,7 +46,7 @@ async function expireJobs(stores: Stores, project: string, executionStatus: stri
     for await (const job of matchingJobs(stores, project, query, kept))
       if (!isOld(job) || jobs.push(job) === JOBS_AT_ONCE) break;
     for (const ofTable of byTable(jobs)) {
-      const snapshot = await readSnapshot(stores, ofTable[0]!.table);
+      const { snapshot } = await currentTable(stores, ofTable[0]!.table);
       const needed = jobsWithOpenRejects(snapshot);
       for (const job of ofTable) {
         const stays =
@@ -98,6 +99,8 @@ async function clearRemoved(stores: Stores): Promise<void> {
       for (const ending of ids.flatMap((id) => known.ended(id) ?? []))
         await archiveEnding(stores.storage, table, ending);
       await commit(stores, table, (snapshot) => expiry(snapshot, known, ids));
+      const { table: heir } = await currentTable(stores, table);
+      if (heir.id !== table.id) await commit(stores, heir, (snapshot) => expiry(snapshot, snapshot, ids));
       await forgetRemoved(stores, ids);
       stores.log.info({ project: table.project, table: table.name, jobs: ids.length }, "Old jobs were removed");
     }
@@ -107,7 +110,7 @@ async function clearRemoved(stores: Stores): Promise<void> {
 function expiry(snapshot: Snapshot, known: Snapshot, ids: string[]): Change {
   const needed = jobsWithOpenRejects(snapshot);
   const gone = new Set(ids.filter((id) => !needed.has(id)));
-  const marks = [...gone].map(supersededMark).filter((mark) => mark in snapshot.marks);
+  const marks = [...gone].flatMap(rejectMarks).filter((mark) => mark in snapshot.marks);
   return {
     operation: "EXPIRE JOBS",
     archive: [...gone].filter((id) => snapshot.ended(id)?.version === known.ended(id)?.version),

@@ -15,6 +15,7 @@ import {
   rejectSideFile,
   REJECTS_FOLDER,
   supersededBelow,
+  supersededForGood,
   type ClosureFile,
   type RejectFile,
   type StagedFile,
@@ -42,9 +43,11 @@ export async function compactRejects(rewriting: Rewriting, snapshot: Snapshot, f
   for (const jobId of jobsWithMany(snapshot, fewest)) {
     const rejects = rejectFiles(snapshot, jobId);
     // Open rejects are counted file by file, so no file may hold both superseded rejects and others.
-    const superseded = supersededBelow(snapshot, rejects[0]?.ownerId ?? jobId);
+    const ownerId = rejects[0]?.ownerId ?? jobId;
+    const [forGood, superseded] = [supersededForGood(snapshot, ownerId), supersededBelow(snapshot, ownerId)];
     for (const run of [
-      rejects.filter(({ to }) => to <= superseded),
+      rejects.filter(({ to }) => to <= forGood),
+      rejects.filter(({ to }) => to > forGood && to <= superseded),
       rejects.filter(({ to }) => to > superseded),
     ].flatMap(smallRuns)) {
       await merge(run, (files) => mergeRejects(rewriting, jobId, files));

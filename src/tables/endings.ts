@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { posix } from "node:path";
 import type { Storage } from "../storage/storage.js";
 import { assertFormat, FORMAT } from "./actions.js";
 import type { Ending } from "./change.js";
@@ -11,9 +12,12 @@ import { hasRows, type Snapshot } from "./snapshot.js";
 /** Of the jobs that loaded one content, this many of the latest are remembered. */
 const LOADS_PER_DIGEST = 20;
 
-const jobKey = (table: TableAddress, jobId: string): string => tableKey(table, `_tallyhouse/ended/${jobId}.json`);
+const ENDED_FOLDER = "_tallyhouse/ended";
+const LOADED_FOLDER = "_tallyhouse/loaded";
+
+const jobKey = (table: TableAddress, jobId: string): string => tableKey(table, `${ENDED_FOLDER}/${jobId}.json`);
 const digestKey = (table: TableAddress, digest: string): string =>
-  tableKey(table, `_tallyhouse/loaded/${hash("sha256", digest)}.json`);
+  tableKey(table, `${LOADED_FOLDER}/${hash("sha256", digest)}.json`);
 
 /** Must finish before a commit names the job in `archive`. */
 export async function archiveEnding(
@@ -26,6 +30,21 @@ export async function archiveEnding(
     const others = (await readEndings(storage, key)).filter(({ jobId }) => jobId !== ending.jobId);
     await writeEndings(storage, key, [...others, ending].slice(-LOADS_PER_DIGEST));
   }
+}
+
+/** Archives in `heir` the loads of a dropped table. They count there from the first commit that has `archive`. */
+export async function inheritEndings(
+  storage: Storage,
+  dropped: TableAddress,
+  { endings }: Snapshot,
+  heir: TableAddress,
+): Promise<void> {
+  for (const folder of [ENDED_FOLDER, LOADED_FOLDER]) {
+    for await (const { key } of storage.list(tableKey(dropped, folder))) {
+      await writeEndings(storage, tableKey(heir, `${folder}/${posix.basename(key)}`), await readEndings(storage, key));
+    }
+  }
+  for (const ending of endings) if (ending.loadedDigests?.length) await archiveEnding(storage, heir, ending);
 }
 
 /** `snapshot.ended`, for a job of any age. */

@@ -103,6 +103,20 @@ test("undoing a job removes its rows and its replays', and supersedes its reject
   ]);
 });
 
+test("restoring an undone job brings back its rejects, but not those of an attempt that failed", async () => {
+  const table = tableOn(service, "redone");
+  const records: Dated[] = [...DAYS, ["x", "2025-01-01"], ["y", "2025-01-01"]];
+  const { id } = await service.runJob(table.specs.append(records, { maxParseExceptions: 0 }));
+  await service.post(`/jobs/${id}/status`, { desiredExecutionStatus: "running", maxParseExceptions: null });
+  completed(await service.waitForJob(id));
+  await mend(id, 5);
+  await table.undo(id);
+  await table.restore(ALWAYS);
+  expect([await states(id), await states(id, { state: "superseded" })]).toEqual([["resolved", "open"], ["superseded"]]);
+  await mend(id, 6);
+  expect(await table.ids()).toEqual([1, 2, 3, 4, 5, 6]);
+});
+
 test("undoing a replay reopens what it and its own replays resolved, and no record can then load twice", async () => {
   const table = tableOn(service, "reopened");
   const job = await table.append([[1, "2025-01-01"], ...["x", "y", "z"].map((id): Dated => [id, "2025-01-01"])]);
@@ -157,6 +171,40 @@ test("a softly dropped table is gone, keeps its rejects, and comes back with a r
   expect([await table.ids(), await storedIds(old)]).toEqual([[1, 2], []]);
   await table.restore(ALWAYS);
   expect(await table.ids()).toEqual([1, 2, 3, 4]);
+});
+
+test("the jobs of a table that was dropped and restored can be replayed and undone, until a hard drop", async () => {
+  const table = tableOn(service, "heir");
+  const other = await table.append([[9, "2025-01-01"]]);
+  const job = await table.append([...DAYS, ["x", "2025-01-01"], ["y", "2025-01-01"], ["z", "2025-01-01"]]);
+  await mend(job.id, 5);
+  const locations = [];
+  for (const id of [6, 7]) {
+    locations.push(await table.location());
+    await table.drop();
+    await table.restore("2025-01-01/2025-01-02");
+    expect((await service.request("POST", `/jobs/${job.id}/replay`, {})).body.error.target).toBe("force");
+    await table.restore(ALWAYS);
+    await mend(job.id, id);
+  }
+  await table.undo(other.id);
+  expect([await table.ids(), await states(job.id)]).toEqual([[1, 2, 3, 4, 5, 6, 7], Array(3).fill("resolved")]);
+  locations.push(await table.location());
+  await table.drop(false);
+  expect([locations.flatMap((location) => storedFiles(location, "_rejects")), await states(job.id)]).toEqual([[], []]);
+});
+
+test("a table that was dropped and restored still knows which files it holds", async () => {
+  const table = tableOn(service, "remembering");
+  const loads = async (content: string) =>
+    (await service.load("remembering", "day.ndjson", content, { skipLoadedFiles: true })).totals.numRowsPersisted;
+  const files = DAYS.slice(0, 2).map(([id, __time]) => JSON.stringify({ id, __time }));
+  for (const content of files) await loads(content);
+  for (const _ of files) {
+    await table.drop();
+    await table.restore("2025-01-01/2025-01-02");
+  }
+  expect([await loads(files[0]!), await loads(files[1]!)]).toEqual([0, 1]);
 });
 
 test("a new table of a dropped one's name starts empty, and a restore gives it none of the old rows", async () => {

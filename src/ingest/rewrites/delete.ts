@@ -1,5 +1,5 @@
 import { counted } from "../../contract/counts.js";
-import { closureFiles, rejectFiles, supersede, type ClosureFile } from "../../rejects/files.js";
+import { closureFiles, rejectFiles, supersedeByUndo, type ClosureFile } from "../../rejects/files.js";
 import { combined, totalRows, type Change, type DataFile, type Receipt, type SideFile } from "../../tables/change.js";
 import { deletedFiles, deletedSideFile, DROPPED_AT, RESTORABLE_DAYS } from "../../tables/deleted.js";
 import type { Snapshot } from "../../tables/snapshot.js";
@@ -7,7 +7,7 @@ import { timeRange, type TimeRange } from "../../tables/stats.js";
 import { deleteAbandoned } from "../../tables/upkeep/clean-up.js";
 import { purge, purgeMarks } from "../../tables/upkeep/removed.js";
 import { commitRewrite, type Rewrite, type RewriteOrder } from "./order.js";
-import { selectedRows, sieves, withoutDeleted, withoutRows, type Selection, type Sieve } from "./sieve.js";
+import { rowsByJob, selectedRows, sieves, withoutDeleted, withoutRows, type Selection, type Sieve } from "./sieve.js";
 
 type Sieves = Record<"keep" | "discard", (selection: Selection) => Sieve>;
 
@@ -53,7 +53,7 @@ export function undoJob(order: RewriteOrder, { jobId, withReplays }: Undoing, so
     // A replay's records live on as open rejects. If its rows could be restored too, they could load twice.
     const { change, message, idle } = await deleteRows(order, snapshot, { jobIds }, sieveFor, soft && !isReplay);
     const resolved = isReplay ? closureFiles(snapshot, ownerId).filter(({ by }) => jobIds.includes(by!)) : [];
-    const marks = isReplay ? {} : supersede(snapshot, jobId);
+    const marks = isReplay ? {} : supersedeByUndo(snapshot, jobId);
     const reopened = resolved.reduce((sum, { count }) => sum + count, 0);
     return {
       // Even a job that loaded no row is undone, so that its files can be loaded again.
@@ -101,7 +101,7 @@ function softlyDeleted(
 
 /** From this commit on, the table takes no other job's. A hard drop also removes its rejects and softly deleted rows. */
 export async function dropTable(order: RewriteOrder, soft: boolean): Promise<Receipt> {
-  const receipt = await commitDelete(order, soft, async (snapshot) => {
+  const receipt = await commitDelete(order, soft, async (snapshot, sieveFor) => {
     const { files, sides, marks } = snapshot;
     const drop: Change = {
       operation: "DROP TABLE",
@@ -110,12 +110,10 @@ export async function dropTable(order: RewriteOrder, soft: boolean): Promise<Rec
       marks: { [DROPPED_AT]: marks[DROPPED_AT] ?? Date.now() },
     };
     const message = `Dropped the table, with ${counted(totalRows(files), "row")}.`;
-    return soft
-      ? {
-          change: combined(drop, { addSide: softlyDeleted(order, snapshot, files, [{}]) }),
-          message: message + RESTORABLE,
-        }
-      : { change: combined(drop, { removeSide: sides }), message };
+    if (!soft) return { change: combined(drop, { removeSide: sides }), message };
+    const removedRows = rowsByJob(await sieveFor.keep({ ranges: [{}] })(snapshot.definition, files));
+    const addSide = softlyDeleted(order, snapshot, files, [{}]);
+    return { change: combined(drop, { addSide, removedRows }), message: message + RESTORABLE };
   });
   if (!soft) await deleteAbandoned(order.stores, order.table, Infinity);
   return receipt;

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Stores } from "../../catalog/stores.js";
 import { counted } from "../../contract/counts.js";
-import { combined, Conflict, type Receipt, type SideFile } from "../../tables/change.js";
-import { commit } from "../../tables/commit.js";
-import { deletedFiles, deletedSideFile, holdsRows, type DeletedFile } from "../../tables/deleted.js";
+import { reinstate } from "../../rejects/files.js";
+import { combined, type Receipt } from "../../tables/change.js";
+import { deletedFiles, holdsRows, type DeletedFile } from "../../tables/deleted.js";
 import { outside } from "../../tables/intervals.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
-import { rewriteFiles } from "../../tables/rewrite.js";
 import type { Snapshot } from "../../tables/snapshot.js";
 import type { TimeRange } from "../../tables/stats.js";
 import { ensureTable, locate, requireTable } from "../../tables/tables.js";
-import { purge, purgeMarks } from "../../tables/upkeep/removed.js";
+import { replaysOf } from "./delete.js";
+import { inherit } from "./inherit.js";
 import { commitRewrite, type RewriteOrder } from "./order.js";
 import { requireNotReplaced } from "./replace.js";
 import {
@@ -25,8 +25,6 @@ import {
   type Sieve,
   type Sifted,
 } from "./sieve.js";
-
-const INHERITED = "table/inherited";
 
 /** Where rows are restored to and, if the name's last table was softly dropped, that table. */
 export interface RestoreTarget {
@@ -67,9 +65,11 @@ export async function restoreRange(order: RewriteOrder, range: TimeRange, droppe
     requireNotReplaced(snapshot, range);
     const restored = await latestDeleted(snapshot, range, sieveFor);
     const keep = restored.flatMap(({ selected }) => selected);
+    const removedRows = rowsByJob(restored, -1);
     const change = combined(
-      { operation: "RESTORE", touched: [range], keep, removedRows: rowsByJob(restored, -1) },
+      { operation: "RESTORE", touched: [range], keep, removedRows },
       withoutDeleted(restored),
+      ...Object.keys(removedRows).map((jobId) => ({ marks: reinstate(snapshot, replaysOf(snapshot, jobId).ownerId) })),
     );
     if (restored.length === 0) return { change, message: "No softly deleted rows are in the interval.", idle: true };
     let left = -selectedRows(restored);
@@ -101,35 +101,4 @@ async function latestDeleted(
     if (sifted.length > 0) [open, found] = [outside(open, ranges ?? []), found.concat(sifted)];
   }
   return found;
-}
-
-/** Moves a dropped table's rows, as softly deleted ones, to the order's table. A repeat after a crash moves none twice. */
-async function inherit(order: RewriteOrder, dropped: TableRef): Promise<void> {
-  const { stores, table, jobId, attempt } = order;
-  const old = await readSnapshot(stores, dropped);
-  if ((await readSnapshot(stores, table)).marks[INHERITED] !== dropped.id) {
-    const addSide: SideFile[] = [];
-    for (const file of deletedFiles(old)) {
-      const copies = await rewriteFiles({ ...order, table: dropped }, old.definition, [file], { table });
-      // In their own order, and before anything that happens in the new table.
-      const deletion = { ...file.deletion, version: file.deletion.version - old.version };
-      addSide.push(...copies.map((copy) => deletedSideFile(copy, deletion)));
-    }
-    // With the old streams' positions, a new stream does not load the restored records again.
-    const positions = Object.entries(old.marks).filter(([name]) => !name.startsWith("table/"));
-    await commit(stores, table, ({ marks, definition }) => {
-      if (marks[INHERITED] === dropped.id || !isDeepStrictEqual(definition.columns, old.definition.columns)) {
-        throw new Conflict("The table changed while the dropped one's rows were being copied.");
-      }
-      const inherited = { ...Object.fromEntries(positions), ...marks, [INHERITED]: dropped.id };
-      return { operation: "INHERIT", by: { jobId, attempt }, addSide, marks: inherited };
-    });
-  }
-  await commit(stores, dropped, (snapshot) => ({
-    operation: "BEQUEATH",
-    dropped: true,
-    removeSide: deletedFiles(snapshot),
-    marks: purgeMarks(snapshot),
-  }));
-  await purge(stores, dropped);
 }

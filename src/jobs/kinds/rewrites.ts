@@ -5,6 +5,7 @@ import { deleteRanges, dropTable, replaysOf, undoJob } from "../../ingest/rewrit
 import type { RewriteOrder } from "../../ingest/rewrites/order.js";
 import { findRestoreTarget, restoreRange, type RestoreTarget } from "../../ingest/rewrites/restore.js";
 import { findEnding } from "../../tables/endings.js";
+import { currentTable } from "../../tables/heirs.js";
 import { readInterval, readIntervals } from "../../tables/intervals.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
@@ -63,7 +64,7 @@ async function requireUndoable(stores: Stores, table: TableRef, snapshot: Snapsh
   };
   if (!/^[\w-]{1,64}$/.test(jobId)) refuse("This is not a job's id.");
   const found = await findJob(stores, jobId);
-  const job = found?.table.id === table.id ? found : undefined;
+  const job = found && (await currentTable(stores, found.table)).table.id === table.id ? found : undefined;
   // The table remembers its jobs even if Redis does not. Once it has archived one, it no longer knows its replays.
   if (!job && !snapshot.ended(jobId)) {
     const isOld = await findEnding(stores.storage, table, snapshot, jobId);
