@@ -1,3 +1,4 @@
+import { formatBenchmarks } from "./suites/formats.js";
 import { loadBenchmarks } from "./suites/load.js";
 import { LONG_LOG } from "./suites/long-log.js";
 import { LISTING } from "./suites/listing.js";
@@ -16,6 +17,7 @@ import { INFERRED, LONG_TEXT, NESTED, QUOTED, SHUFFLED, SMALL_FILES, SPARSE, WID
 export const BENCHMARKS: Benchmark[] = [
   ...loadBenchmarks(orders("orders", 0.001)),
   ...loadBenchmarks(orders("tenth-bad", 0.1)),
+  ...formatBenchmarks(orders("all-good", 0)),
   ...STREAMS,
   ...[WIDE, SPARSE, LONG_TEXT, NESTED, QUOTED, SHUFFLED, INFERRED, SMALL_FILES].flatMap(loadBenchmarks),
   ...scalingBenchmarks({ ...orders("orders", 0.001), records: 2_000_000 }),

@@ -13,6 +13,8 @@ const LINES_PER_WRITE = 2000;
 /** A workload's files in one format, and the right answer. */
 export interface Dataset {
   format: Format;
+  /** Where the files are not text, but were made from it. */
+  typed?: "Parquet" | "ORC" | "Avro";
   files: string[];
   /** Matches `files` and nothing else. */
   glob: string;

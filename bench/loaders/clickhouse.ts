@@ -1,16 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { Session } from "chdb";
-import type { ValueType } from "../../src/contract/values.js";
 import { identifier, literal } from "../../src/engine/quoting.js";
 import { timeField } from "../workloads/workload.js";
+import { clickHouseStructure } from "./clickhouse-types.js";
 import type { Peer, PeerTask } from "./loader.js";
-
-const TYPES: Partial<Record<ValueType, string>> = {
-  long: "Int64",
-  double: "Float64",
-  boolean: "Bool",
-  timestamp: "DateTime64(3, 'UTC')",
-};
 
 export async function start({ workload, dataset, folder }: PeerTask): Promise<Peer> {
   const session = new Session(`${folder}/session`);
@@ -18,12 +11,10 @@ export async function start({ workload, dataset, folder }: PeerTask): Promise<Pe
   mkdirSync(`${folder}/rows`);
   const errors = `${folder}/errors.csv`;
   const time = identifier(timeField(workload));
-  // Plain types are quicker than Nullable ones.
-  const structure = workload.fields.map(({ name, type }) => `${identifier(name)} ${TYPES[type] ?? "String"}`);
   const source = [
-    dataset.glob,
-    dataset.format === "csv" ? "CSVWithNames" : "JSONEachRow",
-    ...(workload.inferred ? [] : [structure.join(", ")]),
+    dataset.glob.replace(/\.zip$/, "$& :: *"),
+    dataset.typed ?? (dataset.format === "csv" ? "CSVWithNames" : "JSONEachRow"),
+    ...(workload.inferred ? [] : [clickHouseStructure(workload)]),
   ];
   // With errors allowed, parsing JSON in parallel aborts on a line that is cut short.
   const insert = `INSERT INTO FUNCTION file(${literal(`${folder}/rows/data.parquet`)}, Parquet)

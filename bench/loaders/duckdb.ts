@@ -11,7 +11,7 @@ const WRITE =
 export async function start({ workload, dataset, folder }: PeerTask): Promise<Peer> {
   const instance = await DuckDBInstance.create(":memory:", { preserve_insertion_order: "false" });
   const connection = await instance.connect();
-  const isCsv = dataset.format === "csv";
+  const isCsv = dataset.format === "csv" && !dataset.typed;
   const columns = workload.fields.map(({ name, type }) => `${literal(name)}: ${literal(engineType(type))}`);
   const options = [
     literal(dataset.glob),
@@ -19,8 +19,10 @@ export async function start({ workload, dataset, folder }: PeerTask): Promise<Pe
     isCsv ? "header = true, store_rejects = true" : "format = 'newline_delimited', ignore_errors = true",
     ...(workload.inferred ? [] : [`auto_detect = false, columns = {${columns.join(", ")}}`]),
   ];
-  const select = `SELECT * RENAME (${identifier(timeField(workload))} AS __time)
-    FROM ${isCsv ? "read_csv" : "read_json"}(${options.join(", ")})`;
+  const source = dataset.typed
+    ? `read_parquet(${literal(dataset.glob)})`
+    : `${isCsv ? "read_csv" : "read_json"}(${options.join(", ")})`;
+  const select = `SELECT * RENAME (${identifier(timeField(workload))} AS __time) FROM ${source}`;
   return {
     async load() {
       await connection.run(`COPY (${select}) TO ${literal(`${folder}/rows`)} (${WRITE})`);

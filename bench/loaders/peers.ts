@@ -7,13 +7,19 @@ import type { Load, Loader, PeerTask } from "./loader.js";
 
 const PEERS = { DuckDB: "./duckdb.js", ClickHouse: "./clickhouse.js" };
 
-export function peerLoaders(workload: Workload, { files: _files, ...dataset }: Dataset): Loader[] {
+export type PeerName = keyof typeof PEERS;
+
+export function peerLoaders(
+  workload: Workload,
+  { files: _files, ...dataset }: Dataset,
+  names: PeerName[] = ["DuckDB", "ClickHouse"],
+): Loader[] {
   const script = fileURLToPath(new URL("peer-process.js", import.meta.url));
-  return Object.entries(PEERS).map(([name, module]) => ({
+  return names.map((name) => ({
     name,
     async load() {
       const task: PeerTask = { workload, dataset, folder: temporaryFolder() };
-      const { stdout } = await runProgram(process.execPath, [script, module, JSON.stringify(task)]);
+      const { stdout } = await runProgram(process.execPath, [script, PEERS[name], JSON.stringify(task)]);
       return JSON.parse(stdout) as Load;
     },
   }));

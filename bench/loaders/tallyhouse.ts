@@ -57,20 +57,20 @@ export function tableOf(workload: Workload, name: string): object {
   return { name, type: "detail", schema };
 }
 
-export function jobOf(workload: Workload, { files, format }: Dataset, tableName: string): Schemas["JobSpec"] {
+export function jobOf(workload: Workload, { files, format, typed }: Dataset, tableName: string): Schemas["JobSpec"] {
   const job = { type: "batch", target: { type: "table", tableName } } as const;
   const source = { type: "uploaded" as const, fileList: files.map((file) => basename(file)) };
   if (workload.inferred) return { ...job, source, createTableIfNotExists: true };
 
   const time = timeField(workload);
-  const formatSettings = { format: format === "csv" ? "csv" : "nd-json" } as const;
+  const formatSettings = typed ? {} : ({ format: format === "csv" ? "csv" : "nd-json" } as const);
   const inputSchema = workload.fields.map(({ name, type }) => ({
     name,
-    ...toDeclaredType(name === time ? "string" : type),
+    ...toDeclaredType(name === time && !typed ? "string" : type),
   }));
   const mappings = workload.fields.map(({ name }) =>
     name === time
-      ? { columnName: TIME_COLUMN, expression: `TIME_PARSE("${name}")` }
+      ? { columnName: TIME_COLUMN, expression: typed ? `"${name}"` : `TIME_PARSE("${name}")` }
       : { columnName: name, expression: `"${name}"` },
   );
   return { ...job, source: { ...source, formatSettings, inputSchema }, mappings };

@@ -1,11 +1,11 @@
 import assert from "node:assert";
 import { statSync } from "node:fs";
 import { audit, type Audit } from "../audit.js";
-import { prepareDataset } from "../dataset.js";
+import { prepareDataset, type Dataset } from "../dataset.js";
 import type { Load } from "../loaders/loader.js";
-import { peerLoaders } from "../loaders/peers.js";
+import { peerLoaders, type PeerName } from "../loaders/peers.js";
 import { tallyhouseLoader } from "../loaders/tallyhouse.js";
-import type { Format, Workload } from "../workloads/workload.js";
+import type { Workload } from "../workloads/workload.js";
 import { median, megabytes, type Benchmark, type Report, type RunOptions } from "./suite.js";
 
 type CheckedLoad = Load & Audit;
@@ -14,14 +14,22 @@ type CheckedLoad = Load & Audit;
 export function loadBenchmarks(workload: Workload): Benchmark[] {
   return workload.formats.map((format) => ({
     name: `load/${workload.name}/${format}`,
-    run: (options) => compare(workload, format, options),
+    run: async (options) =>
+      compareLoads(workload, await prepareDataset(workload, format, options.records ?? workload.records), options),
   }));
 }
 
-async function compare(workload: Workload, format: Format, options: RunOptions): Promise<Report> {
-  const dataset = await prepareDataset(workload, format, options.records ?? workload.records);
+export async function compareLoads(
+  workload: Workload,
+  dataset: Dataset,
+  options: RunOptions,
+  peers?: PeerName[],
+): Promise<Report> {
   const ours = await tallyhouseLoader(workload, dataset);
-  const entries = [ours, ...peerLoaders(workload, dataset)].map((loader) => ({ loader, loads: [] as CheckedLoad[] }));
+  const entries = [ours, ...peerLoaders(workload, dataset, peers)].map((loader) => ({
+    loader,
+    loads: [] as CheckedLoad[],
+  }));
 
   // In turns, so that a slow spell of the machine falls on all alike.
   for (let run = 1; run <= options.runs; run++) {

@@ -119,6 +119,6 @@ describe.concurrent.each(CASES)("%s, %s", (type, extension) => {
     expect(rows).toEqual(soundRows(COUNT).slice(0, rows.length));
     expect(rejects.length).toBeLessThan(BAD.length);
     // These need their end, or have a single block.
-    if (!/parquet|orc|bz2|zst/.test(extension)) expect(rows.length).toBeGreaterThan(COUNT / 2);
+    if (!/parquet|orc|bz2|zst|sz/.test(extension)) expect(rows.length).toBeGreaterThan(COUNT / 2);
   });
 });

@@ -3,8 +3,8 @@ import { notOfFormat } from "../signatures.js";
 
 /** A decoder of one frame, or stream, that is driven by hand so that its output comes in bounded pieces. */
 export interface FrameDecoder {
-  /** Takes what it can of `input`. Gives undefined if the data is damaged. */
-  step(input: Uint8Array): { used: number; output: Uint8Array; ended: boolean } | undefined;
+  /** Takes what it can of `input`. Gives undefined if the data is damaged. If it is `full`, it may hold more output. */
+  step(input: Uint8Array): { used: number; output: Uint8Array; full: boolean; ended: boolean } | undefined;
   free(): void;
 }
 
@@ -32,7 +32,6 @@ export class Frames {
   ) {}
 
   *push(input: Uint8Array): Generator<Uint8Array> {
-    // A decoder that has just given output may hold more, even with no more input.
     for (let holding = false; input.length > 0 || holding;) {
       if (!this.#decoder) {
         const start = input.findIndex((byte) => byte !== 0);
@@ -42,13 +41,14 @@ export class Frames {
       const step = this.#decoder.step(input);
       if (!step) throw new FileError(`The ${this.name} data is damaged, or needs ${this.limit}.`);
       if (step.ended) this.free();
-      [input, holding] = [input.subarray(step.used), !step.ended && step.output.length > 0];
+      [input, holding] = [input.subarray(step.used), !step.ended && step.full];
       if (step.output.length > 0) yield step.output;
     }
   }
 
   end(): void {
-    if (this.#decoder) throw cutShort(this.name);
+    // One that reads on into a joined stream only says that it has ended when it is given nothing.
+    if (this.#decoder && !this.#decoder.step(new Uint8Array(0))?.ended) throw cutShort(this.name);
   }
 
   free(): void {

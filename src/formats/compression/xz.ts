@@ -1,7 +1,7 @@
 import { Frames, type FrameDecoder } from "./frames.js";
 
-// XZ Embedded, as WebAssembly. The package's own stream stops at the first of several joined ones without a word, and
-// allows one file at a time, so the library is called directly.
+// XZ Embedded, as WebAssembly. The package's own stream allows only one open file at a time, and does not tell a cut
+// file from a damaged one, so the library is called directly.
 
 interface Library {
   memory: { buffer: ArrayBuffer };
@@ -41,7 +41,12 @@ function newDecoder(library: Library): FrameDecoder {
       if (result !== OK && result !== STREAM_END) return undefined;
       const after = words();
       const output = new Uint8Array(library.memory.buffer, after[OUTPUT], after[OUTPUT_POSITION]).slice();
-      return { used: after[INPUT_POSITION]!, output, ended: result === STREAM_END };
+      return {
+        used: after[INPUT_POSITION]!,
+        output,
+        full: output.length === after[BUFFER_BYTES],
+        ended: result === STREAM_END,
+      };
     },
     free: () => library.destroy_context(context),
   };

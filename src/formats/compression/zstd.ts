@@ -48,6 +48,7 @@ function newDecoder(library: Library): FrameDecoder {
       return {
         used: used!,
         output: new Uint8Array(library.memory.buffer, target, length).slice(),
+        full: length === OUTPUT_BYTES,
         ended: result === 0,
       };
     },
