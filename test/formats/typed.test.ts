@@ -253,6 +253,23 @@ describe.concurrent("ORC", () => {
     );
   });
 
+  test("a null list, map or struct is not an empty one, and times reach from 0001 to 9999", async () => {
+    // Written by pyarrow from the rows below, since ClickHouse can write none of these.
+    const written =
+      "H4sIAAAAAAACA41SMWsUQRSeNzM7+3ZuTZYlp+OgcJyIV4VVC2EbFwMqgiQEUew0pJEzaU7BcpMuhY1YWBhYbAR/xaE/Qa1FkZQWamO1zs5O" +
+      "TmcTg1Ps994337zZ+d5bXl2SIuXIVohMJSUkjZGlAknClTBcXwakWYamK7DWbICCmRSMlCZU0X9L+5I15BzCECWMUxhb9WEVeq2UN+f/LvdH" +
+      "A/KsDEm7Uo30xoKqP+29+lKdGpTvnr3/tTvJdp5nRqb2T88jzSP88fVOMt3eMwWuUlrUVQHlFVLW9wooClKOm3haW6p6Ao9vv/x8/PSLjaje" +
+      "hEtv35gq9XQT7m4V/e8TKVAkRKFFUAsWqTphkbmcuzxwKBwfqmMW0fGROmdRKm0QTD0uG9vMS2X7YmZ5ZrFpSctzm1NTv90PjM0NCqcLrY6Y" +
+      "e6jl0fGRyyMVGwwMouWl46VCYz5JbAv+43uoUrNrN2/JXZDtUPnj5I+G331/rzsvvrYdEX8yjhqH7hQgSz5wbf4t+Qbq8uA1HbHhGYxTAZSH" +
+      "kdT0wbqGhxo2NEw0PNKwPiAjkpEhIndRD2UK7AAdYy+lgZjx4Sza186ZewA13D9wFjGaRfNtlLHc+ph7PuaeV7nnTWev42NHa330OMiP8DHv" +
+      "+lhUT8V1WAsuLF5cPI8fTftVWfIhJfGogkxs/2RseXXp5G8HaEsUZgQAAA==";
+    expect((await load("orc.gz", Buffer.from(written, "base64"))).rows).toEqual([
+      { id: 0, l: [1], m: null, s: { a: 1 }, t: "9999-12-31T01:02:03.456789Z", d: "9999-12-31T00:00:00.000Z" },
+      { id: 1, l: null, m: {}, s: { a: null }, t: null, d: "0001-01-01T00:00:00.000Z" },
+      { id: 2, l: [], m: { k: 1 }, s: null, t: "0001-01-01T00:00:00.000Z", d: null },
+    ]);
+  });
+
   test("bytes are base64, unless binaryAsString", async () => {
     const content = await clickHouseFile("SELECT 'é' AS b", "ORC", "output_format_orc_string_as_string = 0");
     expect((await load("orc", content)).rows).toEqual([{ b: "w6k=" }]);

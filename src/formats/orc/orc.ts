@@ -9,6 +9,7 @@ import { readFooter } from "../parquet/footer.js";
 import { inRange, ParquetReader, type OpenedParquet } from "../parquet/reader.js";
 import { sampleParquet } from "../parquet/sample.js";
 import { hasChdb, NO_CHDB, runClickHouse } from "./clickhouse.js";
+import { findNulls } from "./nulls.js";
 import { quote, structureOf, type Structure } from "./structure.js";
 import { MAGIC, readTail, writeTail, type Stripe, type Tail } from "./tail.js";
 
@@ -42,14 +43,17 @@ async function asParquet(part: Part, options: ReadOptions): Promise<OpenedParque
     const stripes = firstOf(inRange(tail.stripes, part), options.maxRecords ?? Infinity);
     const [source, target] = [join(folder, "stripes"), join(folder, "rows")];
     await onDisk(() => mkdir(folder).then(() => writeFile(source, fileOf(input, tail, stripes))));
-    const meanings = await convert(source, target, tail, input, options.maxRecords);
+    const nulls = await findNulls(input, tail, stripes);
+    const flags = await Promise.all([...nulls.values()].map((bytes, index) => flagColumn(folder, bytes, index)));
+    const meanings = await convert(source, target, tail, input, flags, options.maxRecords);
     await rm(source);
     const converted = (await lendFile(input, target)).input;
     const footer = await readFooter(converted, meanings);
     const total = (each: { rows: number }[]): number => each.reduce((sum, { rows }) => sum + rows, 0);
     if (total(footer.groups) !== Math.min(total(stripes), options.maxRecords ?? Infinity))
       throw new FileError("The ORC file is damaged: it does not hold as many rows as its footer says.");
-    return { input: converted, ...footer, release: removeAll };
+    const schema = { ...footer.schema, flagged: [...nulls.keys()] };
+    return { input: converted, schema, groups: footer.groups, release: removeAll };
   } catch (error) {
     await removeAll();
     throw error;
@@ -60,6 +64,14 @@ async function asParquet(part: Part, options: ReadOptions): Promise<OpenedParque
 
 function firstOf(stripes: Stripe[], records: number): Stripe[] {
   return stripes.filter(({ rows }) => (records -= rows) + rows > 0);
+}
+
+/** SQL for one more column, which has a byte for each row. */
+async function flagColumn(folder: string, bytes: Buffer, index: number): Promise<string> {
+  const path = join(folder, `flags${index}`);
+  await onDisk(() => writeFile(path, bytes));
+  const flag = `substring(file(${quote(path, "'")}), rowNumberInAllBlocks() + 1, 1) = char(1)`;
+  return `toBool(${flag}) AS ${quote(`tallyhouse flag ${index}`, "`")}`;
 }
 
 async function* fileOf(input: Input, tail: Tail, stripes: Stripe[]): AsyncGenerator<Uint8Array> {
@@ -74,6 +86,7 @@ async function convert(
   target: string,
   { types }: Tail,
   { settings }: Input,
+  flags: string[],
   maxRecords: number | undefined,
 ): Promise<Structure["meanings"]> {
   let failure: string | undefined;
@@ -82,7 +95,9 @@ async function convert(
     const from = `file(${quote(source, "'")}, ORC, ${quote(columns, "'")})`;
     const limit = maxRecords === undefined ? "" : `LIMIT ${maxRecords}`;
     const into = `INTO OUTFILE ${quote(target, "'")} TRUNCATE FORMAT Parquet`;
-    failure = await runClickHouse(`SELECT * FROM ${from} ${limit} ${into} SETTINGS ${SETTINGS}`);
+    failure = await runClickHouse(
+      `SELECT ${["*", ...flags].join(", ")} FROM ${from} ${limit} ${into} SETTINGS ${SETTINGS}`,
+    );
     if (failure === undefined) return meanings;
     if (!failure.includes("out of range for DateTime64")) break;
   }

@@ -6,7 +6,8 @@ import { damagedFooter } from "./tail.js";
 
 // The numbers in this file are the field numbers and enum values of orc_proto.proto.
 
-const [BINARY, LIST, MAP, STRUCT, UNION, DECIMAL, DATE] = [8, 10, 11, 12, 13, 14, 15];
+export const [LIST, MAP] = [10, 11];
+const [BINARY, STRUCT, UNION, DECIMAL, DATE] = [8, 12, 13, 14, 15];
 const TIMESTAMPS = [9, 18];
 /** A date is read as its number, since ClickHouse's own end with 2299. */
 const SCALARS: Record<number, string> = {

@@ -78,7 +78,7 @@ function asChunks(bytes: Uint8Array): Buffer {
   return Buffer.concat(pieces);
 }
 
-async function decompress(bytes: Buffer, codec: number): Promise<Buffer> {
+export async function decompress(bytes: Buffer, codec: number): Promise<Buffer> {
   if (codec === NONE) return bytes;
   const pieces: Buffer[] = [];
   for (let [at, room] = [0, MOST_FOOTER_BYTES]; at < bytes.length; room -= pieces.at(-1)!.length) {
@@ -116,7 +116,7 @@ function unlz4(block: Buffer, mostBytes: number): Buffer {
   }
 }
 
-async function unlessDamaged<T>(parse: () => T | Promise<T>): Promise<T> {
+export async function unlessDamaged<T>(parse: () => T | Promise<T>): Promise<T> {
   try {
     return await parse();
   } catch (error) {

@@ -13,9 +13,14 @@ const NOT_UTF8 = "The text {value} is not UTF-8. If it is binary data, leave out
 const ELEMENTS = new Set(["string", "long", "double", "float"]);
 
 /** The columns of a file with this schema, given the types in which DuckDB reads them. */
-export function columnsOf({ names, meanings }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
+export function columnsOf({ names, meanings, flagged = [] }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
   const leaves = meanings.values();
-  return names.map((name, index) => ({ name, ...valueOf(`c${index}`, types[index]!, leaves, 0) }));
+  const count = names.length - flagged.length;
+  return names.slice(0, count).map((name, index) => {
+    const flag = flagged.indexOf(index);
+    const stored = flag < 0 ? `c${index}` : `(${onlyIf(`c${count + flag}`, `c${index}`)})`;
+    return { name, ...valueOf(stored, types[index]!, leaves, 0) };
+  });
 }
 
 function valueOf(x: string, type: DuckDBType, leaves: Iterator<Meaning, undefined>, depth: number): TypedValue {
