@@ -1,11 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { DuckDBInstance } from "@duckdb/node-api";
-import avro from "avsc";
 import fc from "fast-check";
-import { temporaryFolder } from "../support/sandbox.js";
+import { literal } from "../../src/engine/quoting.js";
+import { avroOf, avroRecord, parquetOf } from "../support/files.js";
 
 const records = Array.from({ length: 6 }, (_, id) => ({
   id,
@@ -26,30 +22,22 @@ const TEXTS = {
   "table.csv": [Object.keys(records[0]!), ...records.map((record) => Object.values(record).map(cell))].join("\r\n"),
 };
 
-async function parquetOf(lines: string): Promise<Buffer> {
-  const [from, to] = ["in.json", "out.parquet"].map((name) => join(temporaryFolder(), name));
-  writeFileSync(from!, lines);
-  const engine = await (await DuckDBInstance.create()).connect();
-  await engine.run(`COPY (FROM '${from}') TO '${to}' (COMPRESSION uncompressed)`);
-  return readFileSync(to!);
-}
+const SCHEMA = avroRecord({
+  id: "long",
+  at: "string",
+  price: "double",
+  note: "string",
+  tags: { type: "array", items: "int" },
+});
+const SHAPE = JSON.stringify([{ id: "BIGINT", at: "TIMESTAMP", price: "DOUBLE", note: "VARCHAR", tags: ["INTEGER"] }]);
 
-function avroOf(values: object[]): Promise<Buffer> {
-  const types = {
-    id: "long",
-    at: "string",
-    price: "double",
-    note: ["null", "string"],
-    tags: { type: "array", items: "int" },
-  };
-  const fields = Object.entries(types).map(([name, type]) => ({ name, type }));
-  const options = { blockSize: 100, syncMarker: Buffer.alloc(16, "sync") };
-  const encoder = new avro.streams.BlockEncoder({ type: "record", name: "r", fields } as avro.Schema, options);
-  for (const value of values) encoder.write(value);
-  return buffer(encoder.end());
-}
-
-const BINARIES = { "rows.parquet": await parquetOf(TEXTS["lines.ndjson"]), "rows.avro": await avroOf(records) };
+const BINARIES = {
+  "rows.parquet": await parquetOf(
+    `SELECT unnest(from_json(${literal(TEXTS["array.json"])}, ${literal(SHAPE)}), max_depth := 2)`,
+    "COMPRESSION uncompressed",
+  ),
+  "rows.avro": await avroOf(SCHEMA, records, { blockRecords: 2 }),
+};
 
 // prettier-ignore
 const SPLINTERS = [
