@@ -43,6 +43,7 @@ function refuseUnknownPath(operations: Operation[]): RequestHandler {
     const paths = operations.map(({ path }) => path.split("/").map(fill).join("/"));
     const methods = operations.filter((_, at) => paths[at] === asked).map((other) => other.method.toUpperCase());
     const hint = methods.length > 0 ? ` That path takes ${methods.join(", ")}.` : didYouMean(asked, paths);
-    throw new RequestError("ObjectNotFound", `There is no ${method} ${asked || "/"}.${hint} See /docs.`);
+    const drop = method === "DELETE" && /\/tables\/[^/]+$/.test(asked) ? " A drop_table job removes a table." : "";
+    throw new RequestError("ObjectNotFound", `There is no ${method} ${asked || "/"}.${hint}${drop} See /docs.`);
   };
 }

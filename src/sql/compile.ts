@@ -1,12 +1,11 @@
 import { SqlColumn, SqlFunction, SqlType, type SqlBase } from "druid-query-toolkit";
-import { didYouMean } from "../contract/suggestions.js";
 import type { ValueType } from "../contract/values.js";
 import { identifier } from "../engine/quoting.js";
 import { readType } from "./casts.js";
 import { plain, type Expression } from "./expression.js";
 import { condition, NULL, timeConstant, type Operand } from "./operand.js";
 import { parse } from "./parse.js";
-import { excerpt, refuse } from "./refusal.js";
+import { excerpt, refuse, refuseName } from "./refusal.js";
 import { translate } from "./translate.js";
 
 /** The fields that an expression may read. The caller learns which it does read from the calls to `resolve`. */
@@ -44,8 +43,7 @@ function compile(text: string, scope: OpenScope): Operand {
       refuse(
         `${excerpt(node)} names a table. Put a name with dots in one pair of quotes, and use JSON_VALUE for a nested value.`,
       );
-    const field =
-      scope.resolve(name) ?? refuse(`There is no field "${excerpt(name)}".${didYouMean(name, scope.names)}`);
+    const field = scope.resolve(name) ?? refuseName("field", name, scope.names);
     // NULL takes whatever type is asked of it, which is what an unknown field must do.
     return field.type === "unknown" ? NULL : { ...plain(field.sql, field.type), fields: [name] };
   };

@@ -23,7 +23,15 @@ const HINTS: [RegExp, string][] = [
   [/\b(?:LIMIT|OFFSET) \?/i, "LIMIT and OFFSET take a number, not a parameter."],
   [/\bGROUP BY \(.*\) [-+*/|,]/i, "A GROUP BY list cannot begin with a parenthesis: group by the column's number."],
   [/`/, 'Put names in double quotes: "name".'],
-  [/^(?:UPDATE|DELETE|DROP|CREATE|ALTER|TRUNCATE|COPY)\b/i, "Tables are changed by jobs."],
+  [
+    /^(?:UPDATE|DELETE|DROP|CREATE|ALTER|TRUNCATE|COPY)\b/i,
+    "Tables are changed by jobs (sql, delete_data and drop_table), and defined at /tables.",
+  ],
+  [/^(?:SHOW|DESCRIBE)\b/i, "GET /tables lists the tables and their columns."],
+  [
+    /^(?:INSERT|REPLACE) (?:(?!\bSELECT\b).)*\bVALUES\b/i,
+    "Write SELECT * FROM (VALUES (1, 'a')) AS t (id, name) for VALUES.",
+  ],
 ];
 
 /** Reads Druid SQL: an expression or a statement. */

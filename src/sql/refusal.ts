@@ -1,8 +1,15 @@
 import { badArgument } from "../contract/errors.js";
+import { didYouMean } from "../contract/suggestions.js";
 
 /** Stops compiling with a 400. Whoever knows where the SQL came from adds the path. */
 export function refuse(message: string): never {
   throw badArgument({ message });
+}
+
+/** Refuses a name that is not known. One that is like no other is often text in the wrong quotes. */
+export function refuseName(noun: "column" | "field", name: string, known: string[]): never {
+  const hint = didYouMean(name, known) || ` If it is text, put it in single quotes: '${excerpt(name)}'.`;
+  return refuse(`There is no ${noun} "${excerpt(name)}".${hint}`);
 }
 
 /** Enough of the user's text to recognise it by. */

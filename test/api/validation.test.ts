@@ -140,6 +140,7 @@ test("a wrong path, method or project is answered with the right one", async () 
   const message = async (method: string, path: string) => (await service.request(method, path)).body.error.message;
   expect(await message("GET", "/jobs/7/log")).toContain('Did you mean "/v1/projects/default/jobs/7/logs"?');
   expect(await message("DELETE", "/jobs/7")).toContain("That path takes GET, PUT.");
+  expect(await message("DELETE", "/tables/orders")).toContain("drop_table");
   expect(await message("GET", "/v1/projects/defualt/apikeys")).toContain('Did you mean "default"?');
   expect(await message("GET", "/files/100%")).toContain("percent-encoded");
 });

@@ -74,6 +74,21 @@ test("skip loads nothing of a file that is missing or cut, and all of the others
   expect(await service.rejects(job.id)).toMatchObject([{ sourceName: "z.ndjson", recordNumber: 2 }]);
 });
 
+test.each([[objects], [["missing.ndjson"]]])(
+  "a file that was passed over shows in the job's status: %j",
+  async (objects) => {
+    const { job } = await load({ objects }, { errorHandling: { onFileError: "skip" } });
+    expect(job).toMatchObject({
+      health: { code: "file_error" },
+      statusMessage: expect.stringContaining("could not be read"),
+    });
+  },
+);
+
+test("a pattern that matches no file is told apart from files with no records", async () => {
+  expect((await load({ pattern: "*.parquet" })).job.health.message).toContain("selects no file");
+});
+
 test("tolerate loads a cut file's whole records up to the fault", async () => {
   const { job, ids, files, statuses } = await load({ objects }, { errorHandling: { onFileError: "tolerate" } });
   expect(statuses).toEqual(["loaded", "skipped", "partial", "loaded_with_errors"]);

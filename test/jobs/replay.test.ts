@@ -132,6 +132,13 @@ test("a mistake in a replay is a 400 at its place in the request", async () => {
     message: expect.stringContaining('Did you mean "qty"'),
   });
   expect(await refusal({ corrections: { nothing: "1,1" } })).toMatchObject({ target: "corrections" });
+  const unselected = { select: { ids: [] }, corrections: { [`${job.id}.0`]: "1,1" } };
+  expect((await refusal(unselected)).message).toContain("select.ids leaves it out");
+});
+
+test("a replay that selects no open reject says so", async () => {
+  const { job } = await load(["0", "x"]);
+  expect((await replay(job.id, { select: { columnName: "id" } })).health.message).toContain("nothing to replay");
 });
 
 const actions = fc.oneof(

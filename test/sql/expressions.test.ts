@@ -101,6 +101,8 @@ const REFUSALS: [string, string][] = [
   ["CAST(x AS BIGNIT)", '"BIGINT"'], ["UPPER(x, 1)", "Write UPPER(text)"], ["SUM(1)", "aggregate"], ["(SELECT 1)", "subquery"], ["?", "parameter"], ["'a", "never closed"], ["1 +", "line 1, column 4"], ["", "empty"],
   ["TIMESTAMP '2025-02-30'", "not a timestamp"], ["1 = 'a'", "not a number"], ["TRUE + 1", "needs a number"], ["TIME_PARSE(x, x)", "written out"], ["TIME_PARSE(x, 'yyyy-MM-ddTHH')", "letter T"], ["TIME_PARSE(x, 'yyyy-MM-dd hh:mm')", "Use HH"],
   ["TIME_PARSE(x, 'YYYY-MM-DD')", "Use dd"], ["TIME_PARSE(x, '%Y')", "not a Joda pattern"], ["TIME_PARSE(x, NULL, 'Mars/Olympus')", "not a time zone"], ["TIME_FLOOR(TIME_PARSE(x), 'day')", "ISO 8601 period"],
+  ["TIME_PARSE(x, 'yyyy-mm-dd')", "Use MM"], ["TIME_PARSE(x, 'dd/mm/yyyy HH:MM')", "Use MM"], ["TIME_PARSE(x, 'HH:MM')", "Use mm"], ["TIME_PARSE(x, 'yyyy-MM-dd HH:mm:SS')", "Use ss"],
+  [`x = "Germany"`, "single quotes: 'Germany'"], ["SUM(1)", "isAggregation"], ["DELETE FROM t", "delete_data"], ["SHOW TABLES", "GET /tables"], ["INSERT INTO t (a) VALUES (1)", "FROM (VALUES"],
   ["REGEXP_LIKE(x, '(a')", "unterminated group"], ["REGEXP_LIKE(x, '(?=a)')", "(?= is not supported"], ["REGEXP_EXTRACT(x, 'a', 1)", "from 0 to 0"],
   [`${"(".repeat(129)}1${")".repeat(129)}`, "more than 128 levels"], [`${"NOT ".repeat(50_000)}TRUE`, "SQL"], [`${"CAST(".repeat(100)}1 %`, "MOD(a, b)"],
 ];

@@ -102,7 +102,9 @@ function judgeEmpty({ replacement }: BatchPlan, tally: Tally): Conclusion | unde
 }
 
 function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally): Conclusion {
-  const message = describeTally(tally);
+  const unread = results.flatMap(({ parts }) => parts).filter(({ error }) => error !== undefined).length;
+  const fileErrors = `${counted(unread, "file")} could not be read to the end.`;
+  const message = unread > 0 ? `${describeTally(tally)} ${fileErrors}` : describeTally(tally);
   const notes: Note[] = [{ healthStatus: "ok", code: "JobCompleted", message }];
   const warned = (code: Schemas["Health"]["code"], text: string): Conclusion => ({
     state: "completed",
@@ -110,16 +112,24 @@ function describeSuccess(plan: BatchPlan, results: SplitResult[], tally: Tally):
     message,
     notes,
   });
-  const unread = results.flatMap(({ parts }) => parts).filter(({ error }) => error !== undefined).length;
 
+  // No count shows what such a file held, so it comes before the warnings that the tally gives too.
+  if (unread > 0) return warned("file_error", fileErrors);
   if (bad(tally) > 0) return warned("invalid_rows_found", describeBad(tally));
   if (accepted(tally) === 0 && (plan.inputs.length === 0 || plan.splits.length > 0)) {
-    const why = tally.numRowsRead > 0 ? "Every record was filtered out." : "The source has no records.";
+    const why = whyNoRows(plan, tally);
     notes.unshift({ healthStatus: "warn", code: "InsertCannotBeEmpty", message: why });
     return warned("no_rows_found", why);
   }
-  if (unread > 0) return warned("file_error", `${counted(unread, "file")} could not be read to the end.`);
   return { state: "completed", health: { status: "ok" }, message, notes };
+}
+
+function whyNoRows({ replay, inputs, sourceType }: BatchPlan, { numRowsRead }: Tally): string {
+  if (numRowsRead > 0) return "Every record was filtered out.";
+  if (replay) return "There is nothing to replay: no reject is both open and selected.";
+  return inputs.length === 0 && (sourceType === "directory" || sourceType === "s3")
+    ? "The source selects no file. Paths start at its connection's folder or prefix."
+    : "The source has no records.";
 }
 
 function describeBad({ numRowsRead, numRowsSkippedByError, numRowsProcessedWithWarning }: Tally): string {
@@ -146,7 +156,7 @@ const MOST_FILE_NOTES = 20;
 function fileNotes({ inputs, recipe }: BatchPlan, results: SplitResult[]): Note[] {
   const { onFileError = "fail" } = recipe.errorHandling;
   const effect =
-    onFileError === "skip" ? "None of its records were loaded." : "Its records before the fault were read.";
+    onFileError === "skip" ? "None of its records were loaded." : "Any records before the fault were read.";
   const faults =
     onFileError === "fail" ? [] : results.flatMap(({ parts }) => parts).filter(({ error }) => error !== undefined);
   return [

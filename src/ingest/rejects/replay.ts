@@ -106,6 +106,10 @@ export function selectionOf(
     numbers: select.ids?.map((id, index) => toNumber(id, `select.ids[${index}]`)),
   };
   const corrected = Object.entries(corrections).map(([id, text]) => [toNumber(id, "corrections"), text] as const);
+  const selected = select.ids && new Set(select.ids);
+  for (const id of Object.keys(corrections).filter((other) => selected?.has(other) === false)) {
+    problems.push({ target: "corrections", message: `The reject "${id}" is corrected, but select.ids leaves it out.` });
+  }
   if (problems.length > 0) throw badArgument(...problems);
   return { filter, corrections: Object.fromEntries(corrected) };
 }

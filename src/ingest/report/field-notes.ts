@@ -44,7 +44,7 @@ export function fieldNotes(
   if (missing.length > 0) {
     warn(
       "FieldMissing",
-      `No record has these fields: ${listed(missing)}.${didYouMean(missing[0]!, [...ignored, ...late])}`,
+      `No record has these fields: ${listed(missing)}.${didYouMean(missing[0]!, [...ignored, ...late, ...seen])}`,
     );
   }
   const empty = columns.filter((name) => name !== TIME_COLUMN && filled && !filled.includes(name));

@@ -35,7 +35,12 @@ export function call(node: SqlFunction, descend: Descend, context: Context): Ope
       );
       return gather(definition, args as Arguments, { distinct, filter: filter && whole(filter), rows });
     });
-    return result ?? refuse(`${definition.name} is an aggregate, which cannot be used here.`);
+    return (
+      result ??
+      refuse(
+        `${definition.name} is an aggregate, which belongs in SELECT or HAVING, or in a mapping with isAggregation.`,
+      )
+    );
   }
   if (node.whereClause) refuse(`${definition.name} is not an aggregate, so it takes no FILTER.`);
   return "build" in definition

@@ -4,7 +4,7 @@ import type { Field } from "../../contract/values.js";
 import { insist, type Context } from "../context.js";
 import { plain, type Expression } from "../expression.js";
 import { condition, type Operand } from "../operand.js";
-import { excerpt, refuse } from "../refusal.js";
+import { excerpt, refuse, refuseName } from "../refusal.js";
 import type { Environment, Scan } from "./relation.js";
 
 /** What a FROM clause offers. */
@@ -47,11 +47,10 @@ export function findColumn(columns: FrameColumn[], name: string, table?: string)
   if (other) refuse(`More than one column is called "${name}". Say which, as in "${other.table ?? "t"}"."${name}".`);
   return (
     column ??
-    refuse(
-      `There is no column "${excerpt(name)}".${didYouMean(
-        name,
-        candidates.map((c) => c.name),
-      )}`,
+    refuseName(
+      "column",
+      name,
+      candidates.map((c) => c.name),
     )
   );
 }

@@ -13,9 +13,8 @@ import {
   type SqlColumnList,
   type SqlWithClause,
 } from "druid-query-toolkit";
-import { didYouMean } from "../../contract/suggestions.js";
 import { findFunction } from "../functions/table.js";
-import { excerpt, refuse } from "../refusal.js";
+import { excerpt, refuse, refuseName } from "../refusal.js";
 import { withoutAlias } from "../select/from.js";
 import { isQuery } from "../translate.js";
 import { isTableFunction } from "./outside-source.js";
@@ -129,11 +128,10 @@ export function overSource(expression: SqlBase, view: View, item: SqlBase): SqlB
     const [column, other] = view.columns.filter((candidate) => candidate.name === name);
     if (other) refuse(`More than one column is called "${name}".`);
     if (!column && !view.open)
-      refuse(
-        `There is no column "${excerpt(name)}".${didYouMean(
-          name,
-          view.columns.map((c) => c.name),
-        )}`,
+      refuseName(
+        "column",
+        name,
+        view.columns.map((c) => c.name),
       );
     const value = column?.value ?? SqlColumn.create(name);
     if ((length += String(value).length) > MAX_LENGTH)

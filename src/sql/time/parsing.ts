@@ -75,14 +75,27 @@ function byPattern(pattern: string): Reading {
     parts.push(part);
     return `(${expression})`;
   });
-  if (parts.includes("clockHour") && !parts.includes("halfDay")) {
-    refuse(`The pattern '${pattern}' has hours from 1 to 12 but no AM or PM. Use HH for 0 to 23, or add a.`);
-  }
+  const slip = slipIn(parts);
+  if (slip) refuse(`The pattern '${pattern}' ${slip}`);
   const [whole, names] = [literal(`(?i)^(${pieces.join("")})$`), ["all", ...parts].map(literal).join(", ")];
   return {
     time: (x) => share([`regexp_extract(${x}, ${whole}, [${names}])`], (p) => withinYears(assemble(p, parts))),
     isInstant: () => String(parts.includes("offset")),
   };
+}
+
+/** A letter in the wrong case often still matches the text, and would give a wrong time with no error. */
+function slipIn(parts: Part[]): string | undefined {
+  const has = (...some: Part[]): boolean => some.some((part) => parts.includes(part));
+  const isByHour = (part: Part): boolean =>
+    [-1, 1].some((step) => ["hour", "clockHour"].includes(parts[parts.indexOf(part) + step] ?? ""));
+  const hasDate = has("year", "shortYear", "day");
+  if (has("clockHour") && !has("halfDay"))
+    return "has hours from 1 to 12 but no AM or PM. Use HH for 0 to 23, or add a.";
+  if (has("minute") && hasDate && !isByHour("minute")) return "has minutes (mm) in its date. Use MM for the month.";
+  if (has("month") && !hasDate && isByHour("month")) return "has a month (MM) in its time. Use mm for the minutes.";
+  if (has("fraction") && !has("second")) return "has a fraction (S) but no seconds. Use ss for the seconds.";
+  return undefined;
 }
 
 function partOf(letter: string, count: number, packed: boolean): [Part, string] {
