@@ -2,6 +2,7 @@ import type { Stores } from "../catalog/stores.js";
 import { badArgument, RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { requireSameTopic } from "../ingest/stream/accept.js";
+import { readSnapshot } from "../tables/read.js";
 import { acceptSpec, holdConnectionsOf } from "./create.js";
 import { stopJob } from "./ending.js";
 import { enqueueOrLeave } from "./queue.js";
@@ -42,6 +43,8 @@ function isStopped({ executionStatus }: JobRecord): boolean {
 
 async function restart(stores: Stores, job: JobRecord, limit: number | null | undefined): Promise<void> {
   if (!isStopped(job)) throw conflict(job, "Only a failed or suspended job can be restarted.");
+  if ((await readSnapshot(stores, job.table)).dropped)
+    throw new RequestError("StateConflict", "The job's table was dropped. Post its spec as a new job.");
   const { spec } = await readDocuments(stores, job.id, "spec");
   if (spec.type === "streaming")
     await claimStream(stores, { id: job.id, project: job.table.project, spec: { ...spec, replaceRunning: false } });

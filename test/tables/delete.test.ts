@@ -207,6 +207,14 @@ test("a table that was dropped and restored still knows which files it holds", a
   expect([await loads(files[0]!), await loads(files[1]!)]).toEqual([0, 1]);
 });
 
+test("a failed job whose table was dropped is not restarted", async () => {
+  const table = tableOn(service, "orphaned");
+  const { id } = await service.runJob(table.specs.append([["x", "2025-01-01"]]));
+  await table.drop();
+  const { body } = await service.request("POST", `/jobs/${id}/status`, { desiredExecutionStatus: "running" });
+  expect(body.error).toMatchObject({ code: "StateConflict", message: expect.stringContaining("new job") });
+});
+
 test("a new table of a dropped one's name starts empty, and a restore gives it none of the old rows", async () => {
   const table = tableOn(service, "reused");
   await table.append(DAYS);
