@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { Session } from "chdb";
 import { identifier, literal } from "../../src/engine/quoting.js";
 import { timeField } from "../workloads/workload.js";
@@ -27,6 +27,8 @@ export async function start({ workload, dataset, folder }: PeerTask): Promise<Pe
   return {
     load: async () => session.query(insert),
     countKept: async () =>
-      existsSync(errors) ? Number(session.query(`SELECT count() FROM file(${literal(errors)}, CSV)`, "CSV")) : 0,
+      statSync(errors, { throwIfNoEntry: false })?.size
+        ? Number(session.query(`SELECT count() FROM file(${literal(errors)}, CSV)`, "CSV"))
+        : 0,
   };
 }

@@ -11,9 +11,7 @@ import { temporaryFolder } from "./sandbox.js";
 
 // Files in each format and compression, written by other programs wherever there is one to hand.
 
-let folder: string | undefined;
-let made = 0;
-const newPath = () => join((folder ??= temporaryFolder()), `made-${++made}`);
+const newPath = () => join(temporaryFolder(), "made");
 
 export async function parquetOf(select: string, options = ""): Promise<Buffer> {
   const [path, instance] = [newPath(), await DuckDBInstance.create()];
