@@ -12,7 +12,7 @@ export async function start({ workload, dataset, folder }: PeerTask): Promise<Pe
   const errors = `${folder}/errors.csv`;
   const time = identifier(timeField(workload));
   const source = [
-    dataset.glob.replace(/\.zip$/, "$& :: *"),
+    dataset.glob,
     dataset.typed ?? (dataset.format === "csv" ? "CSVWithNames" : "JSONEachRow"),
     ...(workload.inferred ? [] : [clickHouseStructure(workload)]),
   ];

@@ -33,7 +33,7 @@ const compressed = (extension: string, ...peers: PeerName[]): Kind => ({
   make: async (csv) => COMPRESSORS[extension]!(await readFile(csv)),
 });
 
-/** By extension. Neither peer reads bzip2 or framed Snappy. */
+/** By extension. Neither peer reads zip, bzip2 or framed Snappy. */
 const KINDS: Record<string, Kind> = {
   parquet: {
     typed: "Parquet",
@@ -45,7 +45,7 @@ const KINDS: Record<string, Kind> = {
   "csv.gz": compressed("gz", "DuckDB", "ClickHouse"),
   "csv.zst": compressed("zst", "DuckDB", "ClickHouse"),
   "csv.xz": compressed("xz", "ClickHouse"),
-  "csv.zip": compressed("zip", "ClickHouse"),
+  "csv.zip": compressed("zip"),
   "csv.bz2": compressed("bz2"),
   "csv.sz": compressed("sz"),
 };
