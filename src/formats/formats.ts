@@ -6,7 +6,7 @@ import { ORC_FORMAT } from "./orc/orc.js";
 import { PARQUET_FORMAT } from "./parquet/parquet.js";
 import { TEXT_FORMAT } from "./text/text-format.js";
 
-const FILE_FORMATS: Partial<Record<Schemas["Format"], Format>> = {
+const FILE_FORMATS: Record<Schemas["FileFormat"], Format> = {
   "nd-json": TEXT_FORMAT,
   csv: TEXT_FORMAT,
   parquet: PARQUET_FORMAT,
@@ -18,7 +18,8 @@ export const FILE_FORMAT_NAMES = Object.keys(FILE_FORMATS);
 
 /** Undefined if the settings name a format that no file can have. With none named, the text's first character decides. */
 export function formatOf({ format }: FormatSettings): Format | undefined {
-  return format === undefined ? TEXT_FORMAT : FILE_FORMATS[format];
+  const byName: Partial<Record<Schemas["Format"], Format>> = FILE_FORMATS;
+  return byName[format ?? "nd-json"];
 }
 
 /** Fills in what a file's name implies, where `stated` leaves it open. */
