@@ -16,7 +16,7 @@ import { INFERRED, LONG_TEXT, NESTED, QUOTED, SHUFFLED, SMALL_FILES, SPARSE, WID
 /** A new workload or suite is one file, and one line here. */
 export const BENCHMARKS: Benchmark[] = [
   ...loadBenchmarks(orders("orders", 0.001)),
-  ...loadBenchmarks(orders("tenth-bad", 0.1)),
+  ...loadBenchmarks({ ...orders("tenth-bad", 0.1), records: 2_000_000 }),
   ...formatBenchmarks(orders("all-good", 0)),
   ...STREAMS,
   ...[WIDE, SPARSE, LONG_TEXT, NESTED, QUOTED, SHUFFLED, INFERRED, SMALL_FILES].flatMap(loadBenchmarks),

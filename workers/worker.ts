@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { openStores, type StoreSettings } from "../src/catalog/stores.js";
 import { SWEEP_EVERY_MS, sweepJobs } from "../src/jobs/sweep.js";
 import { startForwarding } from "./forwarding.js";
@@ -8,6 +9,8 @@ import { startUpkeep } from "./upkeep.js";
 
 /** Everything that a worker process does. */
 export async function startWorker(settings: StoreSettings): Promise<{ close(): Promise<void> }> {
+  // V8 counts short-lived buffers against the threads' small heaps, and would collect in full after every few pages.
+  setFlagsFromString("--heap-growing-percent=200");
   const stores = openStores(settings);
   const parts = [
     ...(await Promise.all([startStepWorker(stores, "steps"), startStepWorker(stores, "streams")])),

@@ -44,7 +44,7 @@ const WIDE_FIELDS = mixedFields(198);
 export const WIDE: Workload = {
   name: "200-columns",
   formats: ["ndjson", "csv"],
-  records: 200_000,
+  records: 100_000,
   fields: [...KEYS, ...WIDE_FIELDS],
   make: (id, random) => ({
     values: {
@@ -58,7 +58,7 @@ const SPARSE_FIELDS = mixedFields(24);
 export const SPARSE: Workload = {
   name: "varying-keys",
   formats: ["ndjson"],
-  records: 2_000_000,
+  records: 1_000_000,
   fields: [...KEYS, ...SPARSE_FIELDS],
   make(id, random) {
     const present = SPARSE_FIELDS.filter(() => random() < 0.4).map(
@@ -72,7 +72,7 @@ export const SPARSE: Workload = {
 export const LONG_TEXT: Workload = {
   name: "long-text",
   formats: ["ndjson", "csv"],
-  records: 500_000,
+  records: 300_000,
   fields: [...KEYS, { name: "title", type: "string" }, { name: "body", type: "string" }],
   make(id, random) {
     const text = (words: number): string =>
@@ -84,7 +84,7 @@ export const LONG_TEXT: Workload = {
 export const NESTED: Workload = {
   name: "nested",
   formats: ["ndjson"],
-  records: 2_000_000,
+  records: 1_000_000,
   fields: [...KEYS, { name: "user", type: "json" }, { name: "items", type: "json" }],
   make(id, random) {
     const user = {
@@ -100,15 +100,16 @@ export const NESTED: Workload = {
   },
 };
 
-export const QUOTED: Workload = { ...orders("quoted", 0), formats: ["csv"], quoteEveryField: true };
+export const QUOTED: Workload = { ...orders("quoted", 0), records: 2_000_000, formats: ["csv"], quoteEveryField: true };
 
-export const INFERRED: Workload = { ...orders("inferred", 0), inferred: true };
+export const INFERRED: Workload = { ...orders("inferred", 0), records: 2_000_000, inferred: true };
 
 export const SMALL_FILES: Workload = { ...orders("2000-files", 0), records: 1_000_000, files: 2000 };
 
 const CLEAN = orders("shuffled-dates", 0);
 export const SHUFFLED: Workload = {
   ...CLEAN,
+  records: 2_000_000,
   make: (id, random) => ({
     values: {
       ...CLEAN.make(id, random).values,

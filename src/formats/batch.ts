@@ -53,8 +53,8 @@ export interface RecordBatch {
   readonly spans: Span[];
   /** The fields that were asked for, then any that were found on the way. */
   readonly fields: Field[];
-  /** By record. */
-  readonly flaws: Map<number, Flaw[]>;
+  /** By record. Records that have the same flaws may share one list. */
+  readonly flaws: Map<number, readonly Flaw[]>;
   readonly decoded?: DecodedColumns;
   /** Where the records are rejects that are being replayed: by record, each one's number. */
   readonly rejectNumbers?: Float64Array;

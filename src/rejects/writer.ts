@@ -51,8 +51,7 @@ export async function stageClosures(
 class RejectColumns {
   readonly named: NamedVector[] = [];
   #row = 0;
-  #now = Date.now();
-  #causeIds = new Map<Cause, number[]>();
+  #causes = new Map<Cause, { ids: number[]; fieldIndex: number | undefined }>();
   #numbers;
   #labels;
   #texts;
@@ -73,6 +72,7 @@ class RejectColumns {
       partition: number("partition_id"),
       offset: number("message_offset"),
     };
+    this.#numbers.createdAt.fill(BigInt(Date.now()) * 1000n, rows);
     this.#labels = ["stage", "code", "message", "column_name", "field_name"].map(text);
     this.#texts = {
       value: text("value"),
@@ -94,15 +94,14 @@ class RejectColumns {
       numbers.number.setInteger(row, number);
       numbers.errorIndex.setInteger(row, index);
       numbers.warning.setInteger(row, warning ? 1 : 0);
-      numbers.createdAt.setScaled(row, this.#now, 1000, 0);
-      setOptional(numbers.fieldIndex, row, cause.fieldIndex);
       setOptional(numbers.recordNumber, row, origin.recordNumber);
       setOptional(numbers.lineNumber, row, origin.lineNumber);
       setOptional(numbers.byteOffset, row, origin.byteOffset);
       setOptional(numbers.partition, row, origin.partition);
       setOptional(numbers.offset, row, origin.offset);
-      const ids = this.#causeIds.get(cause) ?? this.#learn(cause);
+      const { ids, fieldIndex } = this.#causes.get(cause) ?? this.#learn(cause);
       for (let label = 0; label < ids.length; label++) this.#labels[label]!.ids[row] = ids[label]!;
+      setOptional(numbers.fieldIndex, row, fieldIndex);
       texts.value.setText(row, value);
       texts.sourceName.setText(row, origin.sourceName);
       texts.layout.setText(row, origin.layout);
@@ -112,13 +111,14 @@ class RejectColumns {
     }
   }
 
-  #learn(cause: Cause): number[] {
+  #learn(cause: Cause): { ids: number[]; fieldIndex: number | undefined } {
     const labels = [cause.stage, cause.code, cause.message, cause.columnName, cause.fieldName];
     const ids = labels.map((label, index) =>
       label === undefined ? -1 : this.#labels[index]!.dictionary.addValue(label),
     );
-    this.#causeIds.set(cause, ids);
-    return ids;
+    const known = { ids, fieldIndex: cause.fieldIndex };
+    this.#causes.set(cause, known);
+    return known;
   }
 
   #name<T extends NamedVector["vector"]>(name: string, vector: T): T {

@@ -34,8 +34,20 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
-/** Reads Druid SQL: an expression or a statement. */
+/** A job's mappings are read again for each of its steps, and a wide table has hundreds. */
+const remembered = new Map<string, SqlBase>();
+const MOST_REMEMBERED = 2 * LIMITS.columns;
+const LONGEST_REMEMBERED = 200;
+
+/** Reads Druid SQL: an expression or a statement. The tree is never changed. */
 export function parse(text: string): SqlBase {
+  const tree = remembered.get(text) ?? parseAfresh(text);
+  if (remembered.size === MOST_REMEMBERED) remembered.clear();
+  if (text.length <= LONGEST_REMEMBERED) remembered.set(text, tree);
+  return tree;
+}
+
+function parseAfresh(text: string): SqlBase {
   if (/\p{Surrogate}/u.test(text)) refuse("The SQL holds half of a surrogate pair, which is not a character.");
   const { words, deepest } = survey(text);
   if (words.length === 0) refuse("The SQL is empty.");

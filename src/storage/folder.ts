@@ -1,10 +1,30 @@
-import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
+import { closeSync, open as openFile, openSync, read, readSync } from "node:fs";
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
+import { promisify } from "node:util";
+import { isMainThread } from "node:worker_threads";
 import { FileError, Outage } from "../contract/errors.js";
 import { errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
 import { checkedFolder, checkedKey } from "./keys.js";
 import { goneMessage, type ObjectReader, type Storage, type StoredObject } from "./storage.js";
+
+interface Files {
+  open(path: string): Promise<number>;
+  read(descriptor: number, target: Uint8Array, position: number): Promise<number>;
+}
+
+/** A worker's thread has nothing else to do while it waits, and handing each read to another costs more than the read. */
+const FILES: Files = isMainThread
+  ? {
+      open: (path) => promisify(openFile)(path, "r"),
+      read: async (descriptor, target, position) =>
+        (await promisify(read)(descriptor, target, 0, target.length, position)).bytesRead,
+    }
+  : {
+      open: async (path) => openSync(path, "r"),
+      read: async (descriptor, target, position) => readSync(descriptor, target, 0, target.length, position),
+    };
 
 /** Storage in a local folder. Every file is written and synced under a scratch name, and only then given its key. */
 export class FolderStorage implements Storage {
@@ -28,19 +48,24 @@ export class FolderStorage implements Storage {
   }
 
   open(key: string, start: number): ObjectReader {
-    let file: FileHandle | undefined;
+    let file: number | undefined;
     let position = start;
     return {
       read: async (target) => {
-        const handle = (file ??= (await unlessMissing(open(this.location(key)))) ?? (await this.#confirmMissing(key)));
-        if (!handle) throw new FileError(goneMessage(key));
+        const descriptor = (file ??=
+          (await unlessMissing(FILES.open(this.location(key)))) ?? (await this.#confirmMissing(key)));
+        if (descriptor === undefined) throw new FileError(goneMessage(key));
         let filled = 0;
         for (let count = -1; count !== 0 && filled < target.length; filled += count, position += count) {
-          count = (await onDisk(() => handle.read(target, filled, target.length - filled, position))).bytesRead;
+          count = await onDisk(() => FILES.read(descriptor, target.subarray(filled), position));
         }
         return filled;
       },
-      close: async () => file?.close(),
+      async close() {
+        const descriptor = file;
+        file = undefined;
+        if (descriptor !== undefined) closeSync(descriptor);
+      },
     };
   }
 

@@ -1,7 +1,7 @@
 /** Loops read and write four bytes at a time, so every buffer has room beyond its last byte. */
 const SLACK = 16;
 const POOLED_FROM = 64 * 1024;
-const POOL_LIMIT = 192 * 1024 * 1024;
+const POOL_LIMIT = 320 * 1024 * 1024;
 
 /** Bytes that can be read singly or a word at a time. */
 export interface Bytes {

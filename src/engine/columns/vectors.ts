@@ -42,6 +42,12 @@ export class NumberVector {
     this.valid[row] = value === null ? 0 : 1;
   }
 
+  fill(value: bigint, rows: number): this {
+    this.longs.fill(value, 0, rows);
+    this.valid.fill(1, 0, rows);
+    return this;
+  }
+
   /** `value` must be a safe integer. */
   setInteger(row: number, value: number): void {
     this.words[row * 2] = value;
@@ -87,11 +93,11 @@ export class TextVector {
     this.ids = memory.integers(rows);
   }
 
-  /** Sets a row from a string. Quick where it repeats the one before, as labels do. */
+  /** Sets a row from a string. Quick where it is one of a few, as labels are. */
   setText(row: number, text: string | undefined): void {
     if (text !== this.#lastText) {
       this.#lastText = text;
-      this.#lastId = text === undefined ? -1 : this.dictionary.addValue(text);
+      this.#lastId = text === undefined ? -1 : this.#idOf(text);
     }
     this.ids[row] = this.#lastId;
   }
@@ -110,6 +116,15 @@ export class TextVector {
     return this.ids[row]! < 0;
   }
 
+  #idOf(text: string): number {
+    if (text.length > 32) return this.dictionary.addValue(text);
+    let id = this.#shortTexts.get(text);
+    if (id === undefined && this.#shortTexts.size < 256)
+      this.#shortTexts.set(text, (id = this.dictionary.addValue(text)));
+    return id ?? this.dictionary.addValue(text);
+  }
+
+  #shortTexts = new Map<string, number>();
   #lastText: string | undefined;
   #lastId = -1;
 }

@@ -53,8 +53,12 @@ export function writeIndices(
   rows: Int32Array,
   scratch: Int32Array,
 ): void {
-  for (let index = 0; index < rows.length; index++) scratch[index] = renumbered[ids[rows[index]!]!]!;
+  renumber(ids, renumbered, rows, scratch);
   const width = Math.max(1, 32 - Math.clz32(entries.length - 1));
   page.write([width]);
   if (rows.length > 0) page.hybrid(scratch, rows.length, width);
+}
+
+function renumber(ids: Int32Array, renumbered: Int32Array, rows: Int32Array, target: Int32Array): void {
+  for (let index = 0; index < rows.length; index++) target[index] = renumbered[ids[rows[index]!]!]!;
 }

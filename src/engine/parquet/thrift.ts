@@ -40,13 +40,14 @@ export function list(items: Value[]): Value {
 
 /** Takes fields by their ids. */
 export function struct(fields: Record<number, Value | undefined>): Value {
-  let bytes: number[] = [];
+  const bytes: number[] = [];
   let previous = 0;
-  for (const [id, field] of Object.entries(fields)) {
+  for (const key in fields) {
+    const [id, field] = [Number(key), fields[Number(key)]];
     if (!field) continue;
-    const step = Number(id) - previous;
-    bytes = bytes.concat(step <= 15 ? (step << 4) | field.type : [field.type, ...varint(Number(id) * 2)], field.bytes);
-    previous = Number(id);
+    bytes.push(((id - previous) << 4) | field.type);
+    for (let index = 0; index < field.bytes.length; index++) bytes.push(field.bytes[index]!);
+    previous = id;
   }
   bytes.push(0);
   return { type: TYPES.struct, bytes };

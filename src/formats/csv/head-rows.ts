@@ -40,7 +40,12 @@ export function* headRows(head: Head, layout: Layout, { start, line }: Position)
   const dialect = { ...dialectOf(layout), nullValues: [] };
   const tokenizer = new CsvTokenizer(dialect, SLOTS, true);
   const memory = new Memory();
-  const sink = new RowSink(head, memory.integers(SLOTS.length * SLOT_STRIDE), line);
+  // A window of the same shape as a batch's keeps the tokenizer's reads of it quick.
+  const sink = new RowSink(
+    { bytes: head.bytes, view: head.view, capacity: head.capacity },
+    memory.integers(SLOTS.length * SLOT_STRIDE),
+    line,
+  );
   if (head.complete) head.bytes.set([tokenizer.lineEnd, 0], head.length);
   const limit = head.bytes.subarray(0, head.length + Number(head.complete)).lastIndexOf(tokenizer.lineEnd) + 1;
   try {

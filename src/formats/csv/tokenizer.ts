@@ -1,23 +1,24 @@
 import { counted } from "../../contract/counts.js";
 import { LIMITS } from "../../contract/limits.js";
+import type { Bytes } from "../../engine/columns/memory.js";
 import type { Flaw } from "../batch.js";
 import {
   CELL,
+  copyUntil,
   CR,
   ESCAPED_CELL,
   findEither,
-  HAS_DIGITS,
   INCOMPLETE,
   KIND_BITS,
   LF,
   MESSAGE_END,
   NULL,
   repeated,
-  scanDigits,
   SLOT_STRIDE,
   type Tokenizer,
   type TokenSink,
 } from "../text/tokens.js";
+import { QuickCells } from "./quick-cells.js";
 
 export interface Dialect {
   delimiter: string;
@@ -50,8 +51,7 @@ export class CsvTokenizer implements Tokenizer {
   #delimiter: Buffer;
   #quote: number;
   #nulls: Buffer[];
-  /** The decimal separator: or -1 where a number cannot be told from the delimiter, or from a null, by its digits alone. */
-  #point: number;
+  #quick: QuickCells | undefined;
   #trim: boolean;
   #trailing: number;
   /** By cell, where its slot's tokens start. */
@@ -74,15 +74,14 @@ export class CsvTokenizer implements Tokenizer {
     this.#delimiter = Buffer.from(delimiter);
     this.#quote = quote === "" ? -1 : quote.charCodeAt(0);
     this.#nulls = nullValues.map((text) => Buffer.from(text));
-    const misleading =
-      this.#delimiter.length > 1 ||
-      delimiter === decimalSeparator ||
-      /[-\d]/.test(delimiter + quote) ||
-      nullValues.some((text) => /^-?\d/.test(text));
-    this.#point = misleading ? -1 : decimalSeparator.charCodeAt(0);
     this.#trim = trim;
     this.#trailing = trailingDelimiters;
     this.#slotStarts = slots.map((slot) => slot * SLOT_STRIDE);
+    const isPlain = this.#delimiter.length === 1 && !trim && nullValues.length === 0;
+    const couldBeDigits = /[-\d]/.test(delimiter + quote) || (delimiter + quote).includes(decimalSeparator);
+    if (isPlain && !couldBeDigits) {
+      this.#quick = new QuickCells(this.#delimiter[0]!, this.#quote, decimalSeparator.charCodeAt(0), this.#slotStarts);
+    }
   }
 
   /** How many cells the last record had. */
@@ -138,29 +137,21 @@ export class CsvTokenizer implements Tokenizer {
     const slotStarts = this.#slotStarts;
     const quote = this.#quote;
     const step = this.#delimiter.length;
-    const delimiter = this.#delimiter[0]!;
-    const delimiters = repeated(delimiter);
+    const delimiters = repeated(this.#delimiter[0]!);
     const lineEnds = repeated(lineEnd);
     const hasNulls = this.#nulls.length > 0;
     const trim = this.#trim;
-    const point = this.#point;
-    const numberCells = point < 0 ? 0 : slotStarts.length;
+    const quick = this.#quick;
     const start = position;
     let content = 0;
     this.#innerLines = 0;
     this.#overflows = false;
 
     for (let cell = 0; ; cell++) {
-      if (bytes[position]! <= 0x39 && cell < numberCells) {
-        const token = slotStarts[cell]! + cursor;
-        const digitsEnd = scanDigits(bytes, position, point, tokens, token);
-        if (digitsEnd >= 0 && bytes[digitsEnd] === delimiter) {
-          tokens[token] = position;
-          tokens[token + 1] = ((digitsEnd - position) << KIND_BITS) | CELL | HAS_DIGITS;
-          position = digitsEnd + 1;
-          content = -1;
-          continue;
-        }
+      if (quick) {
+        position = quick.run(sink, position, cell, lineEnd);
+        content |= quick.cell - cell;
+        cell = quick.cell;
       }
       let end: number;
       let shape: number;
@@ -243,11 +234,14 @@ function isSpace(bytes: Uint8Array, start: number, end: number): boolean {
 }
 
 /** Writes a quoted cell's text to `target`, each doubled quote once, and gives its length. */
-export function unescapeCell(bytes: Uint8Array, start: number, end: number, target: Uint8Array): number {
-  const quote = bytes[end];
+export function unescapeCell(source: Bytes, start: number, end: number, target: Bytes): number {
+  const quotes = repeated(source.bytes[end]!);
   let length = 0;
-  for (let position = start; position < end; position++) {
-    if ((target[length++] = bytes[position]!) === quote) position++;
+  for (let position = start; position < end;) {
+    const mark = copyUntil(source.view, position, quotes, target.view, length, end);
+    const kept = mark < end ? mark + 1 : end;
+    length += kept - position;
+    position = mark + 2;
   }
   return length;
 }

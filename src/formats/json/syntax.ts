@@ -1,6 +1,6 @@
 import { LIMITS } from "../../contract/limits.js";
 import type { Bytes } from "../../engine/columns/memory.js";
-import { CR, firstMarked, LF } from "../text/tokens.js";
+import { copyUntil, CR, firstMarked, LF, repeated } from "../text/tokens.js";
 
 // Each `skip` function checks one piece of JSON and gives the position after it. Where the syntax is broken, it gives
 // the position of the offending byte, inverted (`~position`), which is negative.
@@ -15,6 +15,7 @@ export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 
 export const NULL_WORD = 0x6c6c756e;
+const BACKSLASHES = repeated(BACKSLASH);
 const TRUE_WORD = 0x65757274;
 const ALSE_WORD = 0x65736c61;
 const SIMPLE_ESCAPES = new Map(
@@ -117,16 +118,24 @@ function readHex(bytes: Uint8Array, at: number): number {
  * Writes the text of a checked string to `target` and gives its length: or -1 if it escapes half of a surrogate pair,
  * which is no character and has no form in UTF-8.
  */
-export function unescapeString(bytes: Uint8Array, start: number, end: number, target: Uint8Array): number {
+export function unescapeString(
+  { bytes, view }: Bytes,
+  start: number,
+  end: number,
+  { bytes: target, view: targetView }: Bytes,
+): number {
   let length = 0;
   for (let position = start; position < end;) {
-    const byte = bytes[position++]!;
-    if (byte !== BACKSLASH || bytes[position] !== 0x75) {
-      target[length++] = byte === BACKSLASH ? ESCAPED[bytes[position++]!]! : byte;
+    const escape = copyUntil(view, position, BACKSLASHES, targetView, length, end);
+    length += escape - position;
+    if (escape === end) break;
+    position = escape + 2;
+    if (bytes[escape + 1] !== 0x75) {
+      target[length++] = ESCAPED[bytes[escape + 1]!]!;
       continue;
     }
-    let code = readHex(bytes, position + 1);
-    position += 5;
+    let code = readHex(bytes, position);
+    position += 4;
     if (code >> 11 === 0x1b) {
       const low = bytes[position] === BACKSLASH && bytes[position + 1] === 0x75 ? readHex(bytes, position + 2) : 0;
       if (code >= 0xdc00 || low >> 10 !== 0x37) return -1;

@@ -36,7 +36,7 @@ export async function settleDoubts(
   field: WantedField,
   count: number,
 ): Promise<void> {
-  const { doubts, vector, host } = column;
+  const { doubts, vector } = column;
   if (!doubts || !(vector instanceof NumberVector) || doubts.dictionary.count > MOST_SETTLED) return;
   const texts = Array.from({ length: doubts.dictionary.count }, (_, id) => doubts.dictionary.text(id));
   const { sql, failures } = convertDoubt("text", field);
@@ -47,12 +47,26 @@ export async function settleDoubts(
     const failed = failures[index ?? -1];
     return failed && { code: failed.code, message: failed.message, value: texts[id], field: column.field };
   });
+  putInPlace(
+    column,
+    count,
+    answers.map(([value]) => value),
+    flaws,
+  );
+  column.doubts = undefined;
+}
 
+function putInPlace(
+  { doubts, vector, host }: FieldColumn,
+  count: number,
+  values: (bigint | number | null)[],
+  flaws: (Flaw | undefined)[],
+): void {
+  const { ids } = doubts!;
   for (let row = 0; row < count; row++) {
-    const id = doubts.ids[row]!;
+    const id = ids[row]!;
     if (id < 0) continue;
-    vector.set(row, answers[id]![0]);
+    (vector as NumberVector).set(row, values[id] ?? null);
     if (flaws[id]) host.addFlaw(row, flaws[id]);
   }
-  column.doubts = undefined;
 }

@@ -168,7 +168,7 @@ export class FieldColumn {
     if (kind !== JSON_ESCAPED && kind !== ESCAPED_CELL) return dictionary.add(window, start, end);
 
     const scratch = this.host.scratch(end - start);
-    const length = (kind === JSON_ESCAPED ? unescapeString : unescapeCell)(window.bytes, start, end, scratch.bytes);
+    const length = (kind === JSON_ESCAPED ? unescapeString : unescapeCell)(window, start, end, scratch);
     if (length >= 0) return dictionary.add(scratch, 0, length);
     const value = window.bytes.toString("utf8", start, end);
     this.host.addFlaw(row, { code: "InvalidEncoding", message: HALF_A_CHARACTER, value, field: this.field });

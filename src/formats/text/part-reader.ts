@@ -5,7 +5,7 @@ import { BATCH_BYTES, type TextBatch, type TextSpan } from "./text-batch.js";
 import { counted, openText, type TextFile } from "./text-file.js";
 import { INCOMPLETE, KEPT_OF_OVERSIZED, TOO_LARGE, type Tokenizer } from "./tokens.js";
 
-const READ_BYTES = 1024 * 1024;
+const READ_BYTES = 256 * 1024;
 
 /** The bytes that are in a batch's window but not yet read as records. */
 interface Pending {

@@ -17,6 +17,7 @@ export const BATCH_BYTES = 32 * 1024 * 1024;
 
 /** A full batch, then the longest record, then the rest of the read that brought it. */
 const WINDOW_BYTES = BATCH_BYTES + LIMITS.recordBytes + 8 * 1024 * 1024;
+const MOST_SHARED_FLAWS = 8192;
 const MOST_RECORDS = 2 ** 19 - 16;
 const MOST_CELLS = 6_500_000;
 
@@ -42,7 +43,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   readonly window: Bytes = this.memory.bytes(WINDOW_BYTES);
   readonly tokens: Int32Array = this.memory.integers(MOST_SLOTS * SLOT_STRIDE);
   readonly spans: TextSpan[] = [];
-  readonly flaws = new Map<number, Flaw[]>();
+  readonly flaws = new Map<number, readonly Flaw[]>();
   readonly capacity: number;
   readonly doubtful: Uint8Array;
   /** By record: where it lies in the window, and the line on which it starts. */
@@ -64,6 +65,8 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   spelling: Spelling = {};
 
   #slots: Slots;
+  #lists = new Map<Flaw, readonly Flaw[]>();
+  #buffer = this.window.view.buffer;
   #scratch: Bytes = this.memory.bytes(1000);
 
   constructor(
@@ -108,7 +111,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
     this.lines[record] = this.line;
     if (flaw) {
       this.#slots.clear(this.cursor);
-      this.flaws.set(record, [flaw]);
+      this.flaws.set(record, this.#alone(flaw));
     }
     this.cursor += 2;
     if (this.cursor === BLOCK_RECORDS * 2 || this.count === this.capacity) this.endBlock();
@@ -136,8 +139,13 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
 
   addFlaw(record: number, flaw: Flaw): void {
     const flaws = this.flaws.get(record);
-    if (flaws) flaws.push(flaw);
-    else this.flaws.set(record, [flaw]);
+    this.flaws.set(record, flaws ? [...flaws, flaw] : this.#alone(flaw));
+  }
+
+  #alone(flaw: Flaw): readonly Flaw[] {
+    let list = this.#lists.get(flaw);
+    if (!list && this.#lists.size < MOST_SHARED_FLAWS) this.#lists.set(flaw, (list = [flaw]));
+    return list ?? [flaw];
   }
 
   async settle(engine: Engine): Promise<void> {
@@ -182,7 +190,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   }
 
   #slice(start: number, end: number): Uint8Array {
-    return new Uint8Array(this.window.view.buffer, start, end - start);
+    return new Uint8Array(this.#buffer, start, end - start);
   }
 
   #checkEncoding(from: number): void {

@@ -124,6 +124,24 @@ export function findEither(view: DataView, position: number, first: number, seco
   }
 }
 
+/** Copies a word at a time, up to and perhaps a little past the first `wanted` byte, given `repeated`. Gives its position, or `end`. */
+export function copyUntil(
+  from: DataView,
+  position: number,
+  wanted: number,
+  to: DataView,
+  at: number,
+  end: number,
+): number {
+  for (; position < end; position += 4, at += 4) {
+    const word = from.getInt32(position, true);
+    to.setInt32(at, word, true);
+    const marks = ((word ^ wanted) - ONES) & ~(word ^ wanted) & HIGH_BITS;
+    if (marks !== 0) return Math.min(end, position + firstMarked(marks));
+  }
+  return end;
+}
+
 export function countBytes(bytes: Uint8Array, byte: number, start: number, end: number): number {
   let count = 0;
   for (let position = start; position < end; position++) if (bytes[position] === byte) count++;

@@ -21,8 +21,9 @@ export class CauseCounter {
     return [...this.#byKey.values()].map((count) => ({ ...count }));
   }
 
-  countErrors({ errors, origin }: Pick<Reject, "errors" | "origin">): void {
-    for (const { cause } of errors) {
+  countErrors(errors: Reject["errors"], origin: Origin): void {
+    for (let index = 0; index < errors.length; index++) {
+      const { cause } = errors[index]!;
       let count = this.#byCause.get(cause);
       if (!count) {
         const { stage, code, message, columnName, fieldName } = cause;

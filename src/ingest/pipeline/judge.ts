@@ -1,6 +1,7 @@
 import type { DuckDBResult } from "@duckdb/node-api";
 import { TIME_COLUMN } from "../../contract/values.js";
 import { selectRows, type Vector } from "../../engine/columns/vectors.js";
+import type { Flaw } from "../../formats/batch.js";
 import { joined } from "../../sql/fragments.js";
 import { inRangesSql } from "../../tables/intervals.js";
 import { Findings, type Finding } from "./findings.js";
@@ -9,33 +10,44 @@ import { outputAlias, type Output } from "./transform.js";
 import { guard, withOutputs, type Work } from "./work.js";
 
 const PASSES = '"passes filter"';
+const MOST_SHARED = 8192;
 
 /** Finds every record that is bad or is left out, in order. DuckDB is asked only about what decoding has left open. */
 export async function findFaults(work: Work): Promise<Finding[]> {
   const { batch, outputs } = work;
-  const findings = new Findings(batch.count);
+  const findings = new Findings(batch.memory, batch.count);
   const fallible = [...outputs.keys()].filter((index) => canFail(work, outputs[index]!));
   const computed = fallible.filter((index) => !settledVector(work, outputs[index]!));
   const inQuestion = markInQuestion(work, computed);
 
-  const ruleOf = flawRules(work);
-  for (const [record, flaws] of batch.flaws) {
-    for (const flaw of flaws) {
-      findings.add(record, ruleOf(flaw), flaw.value);
-      if (inQuestion && flaw.field === undefined) inQuestion[record] = 0;
-    }
-  }
+  addFlaws(work, findings, inQuestion);
   const records = inQuestion && selectRows(batch.memory, batch.count, inQuestion);
   if (records?.length) await judge(work, records, computed, findings);
 
   for (const index of fallible) {
     const vector = settledVector(work, outputs[index]!);
-    if (!vector) continue;
-    const rule = nullRule(work, index);
-    for (let row = vector.nextNull(0, batch.count); row >= 0; row = vector.nextNull(row + 1, batch.count))
-      findings.add(row, rule);
+    if (vector) addNulls(findings, vector, batch.count, [{ cause: nullRule(work, index), value: undefined }]);
   }
   return findings.inOrder();
+}
+
+/** A record that could not be parsed is no longer in question. */
+function addFlaws(work: Work, findings: Findings, inQuestion: Uint8Array | undefined): void {
+  const ruleOf = flawRules(work);
+  const shared = new Map<readonly Flaw[], Finding["errors"]>();
+  work.batch.flaws.forEach((flaws, record) => {
+    let errors = shared.get(flaws);
+    if (!errors) {
+      errors = flaws.map((flaw) => ({ cause: ruleOf(flaw), value: flaw.value }));
+      if (shared.size < MOST_SHARED) shared.set(flaws, errors);
+    }
+    findings.add(record, errors);
+    if (inQuestion && errors.some(({ cause }) => cause.unreadable)) inQuestion[record] = 0;
+  });
+}
+
+function addNulls(findings: Findings, vector: Vector, count: number, errors: Finding["errors"]): void {
+  for (let row = vector.nextNull(0, count); row >= 0; row = vector.nextNull(row + 1, count)) findings.add(row, errors);
 }
 
 function canFail({ guarded }: Work, { column, expression, source }: Output): boolean {
@@ -97,7 +109,7 @@ async function readAnswers(
         const chosen = answers[site * 2]!.getItem(row) as number;
         if (chosen < 0) continue;
         const value = answers[site * 2 + 1]!.getItem(row) as string | null;
-        findings.add(record, sites[site]!.cases[chosen]!.rule, value ?? undefined);
+        findings.add(record, [{ cause: sites[site]!.cases[chosen]!.rule, value: value ?? undefined }]);
       }
     }
   }

@@ -6,6 +6,7 @@ import type { Reject } from "../../rejects/reject.js";
 import { stageClosures, stageRejects } from "../../rejects/writer.js";
 import type { FileStager } from "../../tables/stager.js";
 import { CauseCounter } from "./causes.js";
+import type { Finding } from "./findings.js";
 import { findFaults } from "./judge.js";
 import { acceptedRecords, rowsAsJson, stageRows, type WrittenRows } from "./rows.js";
 import { outputsFor, type Transform } from "./transform.js";
@@ -123,20 +124,17 @@ export class Pipeline {
   /** The bad records that are kept, made one at a time, since a batch may have no others. */
   async #rejectsOf(work: Work, { bad, verdicts }: Judgement): Promise<Iterable<Reject>> {
     const refused = bad.filter(
-      ({ record, errors }) => verdicts[record] !== DISCARDED && ["check", "load"].includes(errors[0]!.cause.stage),
+      ({ record, errors }) => verdicts[record] !== DISCARDED && sawRow(errors[0]!.cause.stage),
     );
-    const rows = await rowsAsJson(
-      work,
-      Int32Array.from(refused, ({ record }) => record),
-    );
-    const locate = await work.batch.locate(Int32Array.from(bad, ({ record }) => record));
+    const rows = await rowsAsJson(work, recordsOf(refused));
+    const locate = await work.batch.locate(recordsOf(bad));
     const [causes, nextNumber] = [this.causes, (): number => this.#kept++];
     return (function* (): Generator<Reject> {
       let described = 0;
       for (const finding of bad) {
         const { record, errors } = finding;
         const origin = locate(record);
-        causes.countErrors({ errors, origin });
+        causes.countErrors(errors, origin);
         if (verdicts[record] === DISCARDED) continue;
         const row = refused[described] === finding ? rows[described++] : undefined;
         yield {
@@ -149,6 +147,14 @@ export class Pipeline {
       }
     })();
   }
+}
+
+function recordsOf(findings: Finding[]): Int32Array {
+  return new Int32Array(findings.length).map((_, index) => findings[index]!.record);
+}
+
+function sawRow(stage: string): boolean {
+  return stage === "check" || stage === "load";
 }
 
 function isSettled(verdict: number): boolean {

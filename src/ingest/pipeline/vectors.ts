@@ -32,12 +32,8 @@ function hasDoubts(doubtful: Uint8Array, count: number, records: Int32Array): bo
 }
 
 function readyVector({ batch, loadTime }: Work, { column, source }: Output, doubted: number[]): Vector | undefined {
-  if (source === "load time") {
-    const vector = new NumberVector("timestamp", batch.memory, batch.count);
-    vector.longs.fill(BigInt(loadTime) * 1000n, 0, batch.count);
-    vector.valid.fill(1, 0, batch.count);
-    return vector;
-  }
+  if (source === "load time")
+    return new NumberVector("timestamp", batch.memory, batch.count).fill(BigInt(loadTime) * 1000n, batch.count);
   const vector = source === undefined || doubted.includes(source) ? undefined : batch.decoded!.vectors[source];
   return vector?.kind === (column.type === "json" ? "string" : column.type) ? vector : undefined;
 }

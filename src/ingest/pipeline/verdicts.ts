@@ -51,8 +51,7 @@ export function isFiltered(verdict: number): boolean {
 
 /** The tally of records `from` to `to`, which the reader counted. It leaves rows and bytes to the caller. */
 export function tallyOf(verdicts: Uint8Array, from: number, to: number): Tally {
-  const counts = new Int32Array(FILTERED + REASONS.length);
-  for (let record = from; record < to; record++) counts[verdicts[record]!]!++;
+  const counts = countVerdicts(verdicts, from, to);
   const filtered = REASONS.map((reason, index) => [reason, counts[FILTERED + index]!] as const).filter(
     ([, count]) => count > 0,
   );
@@ -65,4 +64,14 @@ export function tallyOf(verdicts: Uint8Array, from: number, to: number): Tally {
     numRowsSkippedByFilter: filtered.reduce((sum, [, count]) => sum + count, 0),
     filteredBy: Object.fromEntries(filtered),
   };
+}
+
+function countVerdicts(verdicts: Uint8Array, from: number, to: number): Int32Array {
+  const counts = new Int32Array(FILTERED + REASONS.length);
+  let accepted = 0;
+  for (let record = from; record < to; record++) {
+    if (verdicts[record] === ACCEPTED) accepted++;
+    else counts[verdicts[record]!]!++;
+  }
+  return counts.fill(accepted, ACCEPTED, ACCEPTED + 1);
 }
