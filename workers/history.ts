@@ -1,6 +1,7 @@
 import type { Stores } from "../src/catalog/stores.js";
 import { recoverIfNeeded } from "../src/jobs/recovery.js";
 import { applyRetention } from "../src/jobs/retention.js";
+import { takeTurn } from "../src/jobs/turns.js";
 import { repeat } from "./repeat.js";
 
 const RECOVERY_PAUSE_MS = 1000;
@@ -12,9 +13,7 @@ export function startHistory(stores: Stores): { close(): Promise<void> }[] {
   return [
     repeat(stores.log, "recover jobs", RECOVERY_PAUSE_MS, (signal) => recoverIfNeeded(stores, signal)),
     repeat(stores.log, "remove old jobs", RETENTION_PAUSE_MS, async () => {
-      // One worker has each turn.
-      if (await stores.redis.set("th:retention", "1", "PX", RETENTION_EVERY_MS, "NX"))
-        await applyRetention(stores, Date.now());
+      if (await takeTurn(stores, "retention", RETENTION_EVERY_MS)) await applyRetention(stores, Date.now());
     }),
   ];
 }

@@ -4,7 +4,6 @@ import { isIPv6, type AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Stores } from "../catalog/stores.js";
 import { prepareValidation } from "../contract/validation.js";
-import { UPKEEP } from "../jobs/upkeep.js";
 import { createApp } from "./app.js";
 import { connectImpatiently } from "./redis.js";
 import { HANDLERS } from "./routes.js";
@@ -22,7 +21,6 @@ export interface RunningApi {
 }
 
 const SILENT_CONNECTION_MS = 10 * 60_000;
-const SWEEP_SCRATCH_EVERY_MS = 3_600_000;
 const CLOSING_GRACE_MS = 5000;
 
 export async function startApi(
@@ -39,16 +37,9 @@ export async function startApi(
 
   await once(server.listen(port, host), "listening");
   setImmediate(() => prepareValidation("JobSpec"));
-  // What a killed upload or query leaves. Workers sweep their own machines, which need not include this one.
-  const sweeping = setInterval(() => {
-    stores.storage.sweepScratch(new Date(Date.now() - UPKEEP.abandonedMs)).catch(() => {});
-  }, SWEEP_SCRATCH_EVERY_MS);
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-    close() {
-      clearInterval(sweeping);
-      return drain().finally(() => redis.disconnect());
-    },
+    close: () => drain().finally(() => redis.disconnect()),
   };
 }
 

@@ -3,7 +3,7 @@ import { didYouMean } from "../contract/suggestions.js";
 import { encodeEntry } from "./entries.js";
 import type { Stores } from "./stores.js";
 
-export const DEFAULT_PROJECT = "default";
+const DEFAULT_PROJECT = "default";
 
 /** A project is its folder in storage, so it outlasts Redis as its tables do. */
 export async function listProjects({ storage }: Stores): Promise<string[]> {

@@ -1,17 +1,12 @@
 import assert from "node:assert";
+import type { Schemas } from "./schemas.js";
 
-export type FilterReason = "filterExpression" | "interval" | "rejectionPeriod" | "tombstone";
+export type FilterReason = keyof Schemas["FilteredBy"];
 
-/** What became of some records. The names are those of the API's totals. */
-export interface Tally {
-  /** Counted by the reader, never derived from the others. */
-  numRowsRead: number;
-  numRowsProcessed: number;
-  numRowsProcessedWithWarning: number;
-  numRowsSkippedByError: number;
-  numRowsSkippedByFilter: number;
-  numRowsPersisted: number;
-  numBytesProcessed: number;
+type Totals = Schemas["Totals"];
+
+/** What became of some records. `numRowsRead` is counted by the reader, never derived from the others. */
+export interface Tally extends Totals {
   filteredBy: Partial<Record<FilterReason, number>>;
 }
 
@@ -40,12 +35,12 @@ export function sumTallies(tallies: Iterable<Tally>): Tally {
 }
 
 /** Records that became, or went into, a row. */
-export function accepted(tally: Omit<Tally, "filteredBy">): number {
+export function accepted(tally: Totals): number {
   return tally.numRowsProcessed + tally.numRowsProcessedWithWarning;
 }
 
 /** Records that count against a job's error limits. */
-export function bad(tally: Omit<Tally, "filteredBy">): number {
+export function bad(tally: Totals): number {
   return tally.numRowsSkippedByError + tally.numRowsProcessedWithWarning;
 }
 

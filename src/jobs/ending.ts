@@ -4,7 +4,7 @@ import { isRedisOutage } from "../catalog/redis-outage.js";
 import type { Stores } from "../catalog/stores.js";
 import { Outage } from "../contract/errors.js";
 import { receiptFor, type Conclusion } from "../ingest/receipt.js";
-import { AttemptEnded, Conflict, TableDropped, type Receipt } from "../tables/change.js";
+import { AttemptEnded, Conflict, endsAttempt, TableDropped, type Receipt } from "../tables/change.js";
 import { commit } from "../tables/commit.js";
 import { readReceipt } from "../tables/read.js";
 import { kindOf } from "./kinds/kinds.js";
@@ -44,8 +44,7 @@ export async function reportEnd(stores: Stores, job: JobRecord, receipt: Receipt
     if (!forwards) await releaseConnections(stores, table.project, id);
   }
   // A completed attempt is the last, even if Redis was restored from before it and has since counted on.
-  const applies = (current: JobRecord): boolean =>
-    isActive(current) && (receipt.attempt >= current.attempt || receipt.state === "completed");
+  const applies = (current: JobRecord): boolean => isActive(current) && endsAttempt(receipt, current.attempt);
   const reported = await updateJob(stores, job.id, (current) => {
     const change = ended(receipt);
     return applies(current) ? { ...change, record: { ...change.record, attempt: receipt.attempt } } : undefined;
@@ -68,7 +67,7 @@ async function cancelOthers(stores: Stores, { id, table }: JobRecord): Promise<v
 /** Reports the end that the table's log has for the job's attempt, and gives whether it has one. */
 export async function reportIfEnded(stores: Stores, job: JobRecord): Promise<boolean> {
   const receipt = await readReceipt(stores, job.table, job.id);
-  if (!receipt || (receipt.attempt < job.attempt && receipt.state !== "completed")) return false;
+  if (!receipt || !endsAttempt(receipt, job.attempt)) return false;
   await reportEnd(stores, job, receipt);
   return true;
 }

@@ -7,7 +7,7 @@ import type { Stores } from "../catalog/stores.js";
 import { Outage } from "../contract/errors.js";
 import { failure } from "../ingest/receipt.js";
 import type { Note } from "../ingest/report/notes.js";
-import type { Receipt } from "../tables/change.js";
+import { endsAttempt, type Receipt } from "../tables/change.js";
 import { readReceipt } from "../tables/read.js";
 import { cutShort, reportIfEnded } from "./ending.js";
 import { ended, QUEUED } from "./states.js";
@@ -96,7 +96,7 @@ function endedBy(receipt: Receipt, { documents }: JobCopy): JobChange {
 
 async function reinstate(stores: Stores, copy: JobCopy, receipt: Receipt | undefined): Promise<void> {
   const { record, documents } = copy;
-  if (receipt && (receipt.attempt >= record.attempt || receipt.state === "completed")) {
+  if (receipt && endsAttempt(receipt, record.attempt)) {
     const change = endedBy(receipt, copy);
     await insertJob(stores, { ...record, ...change.record, lastUpdatedTimestamp: receipt.finishedAt }, change);
     return;

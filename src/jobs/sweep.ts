@@ -2,6 +2,7 @@ import type { Stores } from "../catalog/stores.js";
 import { enqueue } from "./queue.js";
 import { findJob } from "./store/jobs.js";
 import { ACTIVE_KEY } from "./store/keys.js";
+import { takeTurn } from "./turns.js";
 
 export const SWEEP_EVERY_MS = 3000;
 
@@ -11,8 +12,7 @@ export const SWEEP_EVERY_MS = 3000;
  */
 export async function sweepJobs(stores: Stores): Promise<void> {
   const { redis } = stores;
-  if ((await redis.scard(ACTIVE_KEY)) === 0 || !(await redis.set("th:sweeping", "1", "PX", SWEEP_EVERY_MS - 100, "NX")))
-    return;
+  if ((await redis.scard(ACTIVE_KEY)) === 0 || !(await takeTurn(stores, "sweeping", SWEEP_EVERY_MS - 100))) return;
   for (const id of await redis.srandmember(ACTIVE_KEY, 200)) {
     const job = await findJob(stores, id);
     if (job && Date.now() - Date.parse(job.lastUpdatedTimestamp) > SWEEP_EVERY_MS) await enqueue(stores, job);

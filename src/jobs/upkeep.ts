@@ -15,6 +15,7 @@ import { deleteRemoved } from "../tables/upkeep/removed.js";
 import { findJob } from "./store/jobs.js";
 import { ACTIVE_KEY } from "./store/keys.js";
 import type { JobRecord } from "./store/record.js";
+import { takeTurn } from "./turns.js";
 
 const HOUR = 3_600_000;
 const LOCK_MS = 15_000;
@@ -31,8 +32,6 @@ export const UPKEEP = {
   /** A staged or scratch file counts as abandoned at this age, which is also how often they are looked for. */
   abandonedMs: 6 * HOUR,
 };
-
-export type UpkeepSettings = typeof UPKEEP;
 
 /** All that is due in one table as of `now`, but for the search for abandoned files. Any number of processes may run it. */
 export async function keepTable(rewriting: Rewriting, settings = UPKEEP, now = Date.now()): Promise<void> {
@@ -56,14 +55,14 @@ export async function keepTable(rewriting: Rewriting, settings = UPKEEP, now = D
 /** One round of a worker's upkeep. Workers share the tables out through Redis, but only to save work. */
 export async function keepTables(stores: Stores, signal: AbortSignal, settings = UPKEEP): Promise<void> {
   const active = await activeJobs(stores);
-  const quiet = (await isDue(stores, "all", settings.quietEveryMs)) ? await everyTable(stores) : [];
+  const quiet = (await takeTurn(stores, "upkeep:all", settings.quietEveryMs)) ? await everyTable(stores) : [];
   const tables = new Map([...active.map((job) => job.table), ...quiet].map((table) => [table.id, table]));
   for (const table of tables.values()) {
     signal.throwIfAborted();
     await inTurn(stores, table, async () => {
       if (!(await findSnapshot(stores, table))) return;
       await keepTable({ stores, table, signal }, settings);
-      if (await isDue(stores, `abandoned:${table.id}`, settings.abandonedMs)) {
+      if (await takeTurn(stores, `upkeep:abandoned:${table.id}`, settings.abandonedMs)) {
         await cleanUpAfterJobs(stores, table, settings.abandonedMs);
       }
     }).catch((error: Error) => {
@@ -97,11 +96,6 @@ async function everyTable(stores: Stores): Promise<TableAddress[]> {
     tables.push(...(await stores.storage.folders(tablesFolder(project))).map((id) => ({ project, id })));
   }
   return tables;
-}
-
-/** True for one worker in each such period. */
-async function isDue({ redis }: Stores, chore: string, everyMs: number): Promise<boolean> {
-  return (await redis.set(`th:upkeep:${chore}`, "1", "PX", everyMs, "NX")) !== null;
 }
 
 const EXPIRE_IF_HELD = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end";

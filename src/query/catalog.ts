@@ -4,7 +4,9 @@ import type { Schemas } from "../contract/schemas.js";
 import { didYouMean } from "../contract/suggestions.js";
 import { pinTable, withPinnedRows } from "../sources/pinned-query.js";
 import type { Catalog, Found } from "../sql/compile-query.js";
-import { filesInRange, type TimeRange } from "../tables/stats.js";
+import { refuseSchema } from "../sql/refusal.js";
+import { filesInRange } from "../tables/intervals.js";
+import type { TimeRange } from "../tables/stats.js";
 import type { SystemTables } from "./system-tables.js";
 
 /** Lends `use` a subquery that has at least the rows in `range`. */
@@ -23,8 +25,7 @@ export function projectCatalog(
   return {
     async table(name, schema = "druid") {
       if (schema === "druid") return userTable(stores, project, name);
-      if (schema !== "sys")
-        throw badArgument({ message: `There is no schema "${schema}". Put a name with dots in one pair of quotes.` });
+      if (schema !== "sys") refuseSchema(schema);
       const table = systemTables.get(name);
       if (!table)
         throw badArgument({ message: `There is no table sys.${name}.${didYouMean(name, systemTables.keys())}` });

@@ -6,7 +6,7 @@ import { newFilePath, tableKey } from "../tables/paths.js";
 import type { Rewriting } from "../tables/rewrite.js";
 import { withTableFiles } from "../tables/scan.js";
 import type { Snapshot } from "../tables/snapshot.js";
-import { commitMerge, inGroups } from "../tables/upkeep/compaction.js";
+import { commitMerge, mergeGroups } from "../tables/upkeep/compaction.js";
 import {
   closureFiles,
   closureSideFile,
@@ -36,7 +36,7 @@ export async function compactRejects(rewriting: Rewriting, snapshot: Snapshot, f
     run: File[],
     into: (files: File[]) => Promise<SideFile>,
   ): Promise<void> => {
-    for (const files of run.length < fewest ? [] : inGroups(run, MERGED_BYTES)) {
+    for (const files of run.length < fewest ? [] : mergeGroups(run, MERGED_BYTES)) {
       await commitMerge(rewriting, { operation: "OPTIMIZE REJECTS", removeSide: files, addSide: [await into(files)] });
     }
   };

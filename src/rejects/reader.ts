@@ -40,14 +40,13 @@ export function readRejects(
   });
 }
 
-/** Every matching reject from `from` on, a page at a time. */
+/** Every matching reject, a page at a time. */
 export async function* rejectPages(
   stores: Stores,
   scope: RejectScope,
   filter: RejectFilter,
-  from = 0,
 ): AsyncGenerator<StoredReject[]> {
-  for (let next: number | undefined = from; next !== undefined;) {
+  for (let next: number | undefined = 0; next !== undefined;) {
     const page: RejectPage = await readRejects(stores, scope, filter, next, 8192);
     if (page.rejects.length > 0) yield page.rejects;
     next = page.next;

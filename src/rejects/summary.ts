@@ -3,7 +3,7 @@ import type { Schemas } from "../contract/schemas.js";
 import { rejectFiles } from "./files.js";
 import { fetchRejects } from "./reader.js";
 import type { StoredReject } from "./reject.js";
-import { filterSql, withRejectScan, type RejectFilter, type RejectScope } from "./scan.js";
+import { filterSql, withRejectScan, type RejectScope } from "./scan.js";
 
 export interface CauseSummary {
   stage: Schemas["Stage"];
@@ -18,11 +18,7 @@ export interface CauseSummary {
 type Row = [Schemas["Stage"], Schemas["RejectCode"], string | null, number, number, number];
 
 /** A job's errors by cause, the most common first. */
-export async function summarizeRejects(
-  stores: Stores,
-  scope: RejectScope,
-  filter: RejectFilter = {},
-): Promise<CauseSummary[]> {
+export async function summarizeRejects(stores: Stores, scope: RejectScope): Promise<CauseSummary[]> {
   const files = rejectFiles(scope.snapshot, scope.jobId);
   if (files.length === 0) return [];
   return stores.engine.withConnection(async (connection) => {
@@ -30,7 +26,7 @@ export async function summarizeRejects(
       connection.runAndReadAll(`SELECT stage, code, column_name, sum(errors)::DOUBLE AS total,
           coalesce(sum(errors) FILTER (open), 0)::DOUBLE, coalesce(min(earliest) FILTER (open), min(earliest))::DOUBLE AS example
         FROM (SELECT stage, code, column_name, state = 'open' AS open, count(*) AS errors, min(number) AS earliest
-          FROM ${scan()} WHERE ${filterSql(filter)} GROUP BY ALL)
+          FROM ${scan()} WHERE ${filterSql({})} GROUP BY ALL)
         GROUP BY ALL ORDER BY total DESC, example, column_name`),
     );
     const rows = result.getRows() as Row[];

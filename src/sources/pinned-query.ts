@@ -1,8 +1,8 @@
 import type { Stores } from "../catalog/stores.js";
-import { badArgument } from "../contract/errors.js";
 import type { Field } from "../contract/values.js";
 import { identifier } from "../engine/quoting.js";
 import { withScans, type Catalog, type Found } from "../sql/compile-query.js";
+import { refuse, refuseSchema } from "../sql/refusal.js";
 import { asRead } from "../tables/aggregates.js";
 import type { DataFile } from "../tables/change.js";
 import { storedColumns, type TableDefinition } from "../tables/definition.js";
@@ -43,12 +43,7 @@ export function tableCatalog(context: SourceContext, staged?: PinnedRows): Catal
   return {
     async table(name, schema = "druid") {
       if (schema === "druid") return pinTable(context, name, "query");
-      throw badArgument({
-        message:
-          schema === "sys"
-            ? "Only a query can read system tables."
-            : `There is no schema "${schema}". Put a name with dots in one pair of quotes.`,
-      });
+      return schema === "sys" ? refuse("Only a query can read system tables.") : refuseSchema(schema);
     },
     tableFunction: staged && (async () => ({ columns: staged.fields!, source: staged })),
   };

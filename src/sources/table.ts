@@ -12,9 +12,8 @@ import { typedColumn } from "../formats/relation/columns.js";
 import { recordsPerBatch, RelationBatch } from "../formats/relation/relation-batch.js";
 import { compileQuery } from "../sql/compile-query.js";
 import { explainFailure } from "../sql/engine-errors.js";
-import { totalBytes, type DataFile } from "../tables/change.js";
-import { inRangesSql, readInterval } from "../tables/intervals.js";
-import { filesInRange } from "../tables/stats.js";
+import { inGroups, totalBytes } from "../tables/change.js";
+import { filesInRange, inRangesSql, readInterval } from "../tables/intervals.js";
 import { pinTable, tableCatalog, withPinnedQuery, type PinnedQuery, type PinnedRows } from "./pinned-query.js";
 import type { BatchSource, PinnedInput, SourceContext } from "./source.js";
 
@@ -79,17 +78,6 @@ async function pinRows(
     settings: {},
     ref: { sql, columns, scans: [{ name: "s0", source: { ...source, files } }] },
   }));
-}
-
-function inGroups(files: DataFile[], bytes: number): DataFile[][] {
-  const groups: DataFile[][] = [];
-  let room = 0;
-  for (const file of files) {
-    if (room <= 0) [room, groups[groups.length]] = [bytes, []];
-    groups.at(-1)!.push(file);
-    room -= file.size;
-  }
-  return groups;
 }
 
 async function pinResult(

@@ -12,6 +12,21 @@ export function refuseName(noun: "column" | "field", name: string, known: string
   return refuse(`There is no ${noun} "${excerpt(name)}".${hint}`);
 }
 
+/** Refuses what may stand before a query or a statement. */
+export function refusePrefixes({
+  explain,
+  contextStatements,
+}: {
+  explain?: unknown;
+  contextStatements?: unknown;
+}): void {
+  if (explain || contextStatements) refuse(`${explain ? "EXPLAIN" : "SET"} is not supported.`);
+}
+
+export function refuseSchema(schema: string): never {
+  return refuse(`There is no schema "${schema}". Put a name with dots in one pair of quotes.`);
+}
+
 /** Enough of the user's text to recognise it by. */
 export function excerpt(text: { toString(): string }): string {
   const line = text.toString().trim().replace(/\s+/g, " ");

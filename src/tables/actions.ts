@@ -94,7 +94,7 @@ export function toDataFile({ path, size, stats }: NonNullable<Action["add"]>): D
 }
 
 /** A null value removes the domain. */
-export function domainAction(domain: string, value: unknown): Action {
+function domainAction(domain: string, value: unknown): Action {
   return { domainMetadata: { domain, configuration: JSON.stringify(value ?? null), removed: value == null } };
 }
 

@@ -37,6 +37,11 @@ export interface Receipt {
 /** What a snapshot remembers of a job's latest receipt. `version` is that of the entry which holds the whole. */
 export type Ending = Omit<Receipt, "tally" | "details"> & { version: number; rows: number };
 
+/** Whether this attempt is over. A job that has completed has loaded its input, so no later attempt may load it again. */
+export function endsAttempt(ending: Pick<Receipt, "attempt" | "state">, attempt: number): boolean {
+  return ending.attempt >= attempt || ending.state === "completed";
+}
+
 /** Everything that one commit does. */
 export interface Change {
   /** A word for the table's history, such as `WRITE`. */
@@ -106,4 +111,19 @@ export function combined(first: Change, ...others: Partial<Change>[]): Change {
     removeSide: parts.flatMap(({ removeSide = [] }) => removeSide),
     marks: Object.fromEntries(parts.flatMap(({ marks = {} }) => Object.entries(marks))),
   };
+}
+
+/** Runs of files, in order, each of which ends once it has this many bytes. */
+export function inGroups<File extends { size: number }>(files: readonly File[], bytes: number): File[][] {
+  const groups: File[][] = [];
+  let filled = Infinity;
+  for (const file of files) {
+    if (filled >= bytes) {
+      groups.push([]);
+      filled = 0;
+    }
+    groups.at(-1)!.push(file);
+    filled += file.size;
+  }
+  return groups;
 }

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import type { Storage } from "../storage/storage.js";
-import { assertFormat, FORMAT } from "./actions.js";
 import type { Ending } from "./change.js";
+import { readOwnFile, writeOwnFile } from "./own-files.js";
 import { tableKey, type TableAddress } from "./paths.js";
 import { hasRows, type Snapshot } from "./snapshot.js";
 
@@ -71,13 +71,9 @@ export async function findLoader(
 }
 
 function writeEndings(storage: Storage, key: string, endings: Ending[]): Promise<void> {
-  return storage.write(key, Buffer.from(JSON.stringify({ format: FORMAT, endings })));
+  return writeOwnFile(storage, key, { endings });
 }
 
 async function readEndings(storage: Storage, key: string): Promise<Ending[]> {
-  const content = await storage.read(key);
-  if (!content) return [];
-  const { format, endings } = JSON.parse(content.toString()) as { format: number; endings: Ending[] };
-  assertFormat(format, `The file ${key}`);
-  return endings;
+  return (await readOwnFile<{ endings: Ending[] }>(storage, key))?.endings ?? [];
 }

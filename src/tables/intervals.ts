@@ -1,6 +1,6 @@
 import { badArgument, type Problem } from "../contract/errors.js";
 import { TIME_COLUMN } from "../contract/values.js";
-import type { TimeRange } from "./stats.js";
+import { timeRange, type FileStats, type TimeRange } from "./stats.js";
 
 const INSTANT =
   /^(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ](\d\d)(?::(\d\d)(?::(\d\d)(?:\.(\d{1,3})0*)?)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?)?)?$/;
@@ -116,4 +116,9 @@ export function partitionSql(granularity: string): string | undefined {
   // Its buckets count from a Monday, and from a January.
   const width = length ? `to_milliseconds(${length})` : months && `to_months(${months})`;
   return width ? `time_bucket(${width}, ${TIME_COLUMN})` : undefined;
+}
+
+/** The files that may hold a row in this range. */
+export function filesInRange<T extends { stats: FileStats }>(files: readonly T[], range: TimeRange): T[] {
+  return files.filter((file) => overlap(timeRange(file), range));
 }

@@ -1,10 +1,10 @@
 import type { Stores } from "../catalog/stores.js";
 import { RequestError } from "../contract/errors.js";
 import type { Storage } from "../storage/storage.js";
-import { assertFormat, FORMAT } from "./actions.js";
 import type { Receipt } from "./change.js";
 import { findEnding } from "./endings.js";
 import { entriesFrom, readEntry } from "./log.js";
+import { readOwnFile, writeOwnFile } from "./own-files.js";
 import { tableKey, type TableAddress } from "./paths.js";
 import { applyEntry, BEFORE_CREATION, toSnapshot, type Snapshot, type TableState } from "./snapshot.js";
 
@@ -31,16 +31,11 @@ export function remember(storage: Storage, table: TableAddress, state: TableStat
 
 /** Saves a cold reader from replaying the log. Any version will do there, so savers need not take turns. */
 export async function saveState(storage: Storage, table: TableAddress, state: TableState): Promise<void> {
-  await storage.write(tableKey(table, SAVED_STATE), Buffer.from(JSON.stringify({ format: FORMAT, state })));
+  await writeOwnFile(storage, tableKey(table, SAVED_STATE), { state });
 }
 
-export async function savedState(storage: Storage, table: TableAddress): Promise<TableState> {
-  const key = tableKey(table, SAVED_STATE);
-  const content = await storage.read(key);
-  if (!content) return BEFORE_CREATION;
-  const { format, state } = JSON.parse(content.toString()) as { format: number; state: TableState };
-  assertFormat(format, `The snapshot ${key}`);
-  return state;
+async function savedState(storage: Storage, table: TableAddress): Promise<TableState> {
+  return (await readOwnFile<{ state: TableState }>(storage, tableKey(table, SAVED_STATE)))?.state ?? BEFORE_CREATION;
 }
 
 export async function findSnapshot({ storage }: Stores, table: TableAddress): Promise<Snapshot | undefined> {

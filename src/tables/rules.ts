@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { assertBalanced } from "../contract/tally.js";
 import { TIME_COLUMN } from "../contract/values.js";
 import type { Storage } from "../storage/storage.js";
-import { AttemptEnded, Conflict, TableDropped, totalRows, type Change } from "./change.js";
+import { AttemptEnded, Conflict, endsAttempt, TableDropped, totalRows, type Change } from "./change.js";
 import { columnProblems } from "./definition.js";
 import { findEnding } from "./endings.js";
 import { stagedAt, type TableAddress } from "./paths.js";
@@ -33,8 +33,7 @@ export async function checkWriter(
 ): Promise<void> {
   for (const writer of [by, receipt]) {
     const ending = writer && (await findEnding(storage, table, snapshot, writer.jobId));
-    // A job that has completed has loaded its input, so no later attempt may load it again.
-    if (ending && (ending.attempt >= writer.attempt || ending.state === "completed")) throw new AttemptEnded(ending);
+    if (ending && endsAttempt(ending, writer.attempt)) throw new AttemptEnded(ending);
   }
 }
 

@@ -77,11 +77,3 @@ export function timeRange({ stats }: { stats: FileStats }): Required<TimeRange> 
   // The protocol lets a writer cut a maximum down to its millisecond.
   return { from: Number.isNaN(min) ? -Infinity : min, to: Number.isNaN(max) ? Infinity : max + 1 };
 }
-
-/** The files that may hold a row in this range. */
-export function filesInRange<T extends { stats: FileStats }>(files: readonly T[], range: TimeRange): T[] {
-  return files.filter((file) => {
-    const { from, to } = timeRange(file);
-    return from < (range.to ?? Infinity) && to > (range.from ?? -Infinity);
-  });
-}

@@ -1,7 +1,7 @@
 import { parseTrustedJson } from "tallyhouse/contract/json";
 import type { Call } from "../session/requests";
 
-export const MOST_ROWS = 1000;
+const MOST_ROWS = 1000;
 
 export interface Answer {
   names: string[];

@@ -1,21 +1,13 @@
-import { Gauge } from "prom-client";
+import type { Metric } from "prom-client";
 import { matchingJobs } from "../../jobs/store/listing.js";
 import type { JobRecord } from "../../jobs/store/record.js";
 import { readLag } from "../../jobs/streams/lag.js";
 import type { Stores } from "../../catalog/stores.js";
+import { metricOf, type Sample } from "./series.js";
 
 /** Where each stream stands that is running or suspended. */
-export async function collectStreams(stores: Stores, projects: string[]): Promise<Gauge[]> {
-  const gauge = (name: string, help: string, ...more: string[]): Gauge =>
-    new Gauge({
-      name: `tallyhouse_stream_${name}`,
-      help,
-      labelNames: ["project", "table", "job_id", ...more],
-      registers: [],
-    });
-  const lag = gauge("lag_records", "How far a partition is behind its source.", "topic", "partition");
-  const offset = gauge("next_offset", "The next offset to read from a partition.", "topic", "partition");
-  const blocked = gauge("blocked", "1 while a stream waits for something that is away.");
+export async function collectStreams(stores: Stores, projects: string[]): Promise<Metric[]> {
+  const [lags, offsets, blocked]: [Sample[], Sample[], Sample[]] = [[], [], []];
 
   const jobs: JobRecord[] = [];
   for (const project of projects) {
@@ -25,12 +17,17 @@ export async function collectStreams(stores: Stores, projects: string[]): Promis
   await Promise.all(
     jobs.map(async (job) => {
       const labels = { project: job.table.project, table: job.table.name, job_id: job.id };
-      blocked.set(labels, Number(job.phase === "blocked"));
-      for (const { topic, partition, ...position } of await readLag(stores, job)) {
-        lag.set({ ...labels, topic, partition }, position.lag);
-        offset.set({ ...labels, topic, partition }, position.offset);
+      blocked.push([labels, Number(job.phase === "blocked")]);
+      for (const { topic, partition, lag, offset } of await readLag(stores, job)) {
+        const place = { ...labels, topic: topic!, partition: String(partition) };
+        lags.push([place, lag]);
+        offsets.push([place, offset]);
       }
     }),
   );
-  return [lag, offset, blocked];
+  return [
+    metricOf("stream_lag_records", "How far a partition is behind its source.", lags),
+    metricOf("stream_next_offset", "The next offset to read from a partition.", offsets),
+    metricOf("stream_blocked", "1 while a stream waits for something that is away.", blocked),
+  ];
 }

@@ -5,7 +5,7 @@ import { CauseCounter, type CauseCount } from "../pipeline/causes.js";
 import { compileTransform } from "../pipeline/transform.js";
 import { failure, type Conclusion } from "../receipt.js";
 import { fieldNotes } from "../report/field-notes.js";
-import { causeNotes, describeCause, mostCommonFirst, type Note } from "../report/notes.js";
+import { causeNotes, describeCause, describeStop, mostCommonFirst, type Note } from "../report/notes.js";
 import { remarkNotes, type Remarked } from "../report/remark-notes.js";
 import { basesOf } from "./positions.js";
 import type { BatchPlan } from "./plan.js";
@@ -78,9 +78,7 @@ function judgeFailure(
     );
   }
   const stop = results.at(-1)?.stop;
-  if (stop === "limit")
-    return tooMany(`More than ${counted(plan.maxParseExceptions!, "record")} went wrong (maxParseExceptions)`);
-  if (stop === "policy") return tooMany('A record went wrong where the policy is "fail"');
+  if (stop) return tooMany(describeStop(stop, plan.maxParseExceptions));
   if (bad(tally) * 100 > maxErrorPercent * tally.numRowsRead) {
     return tooMany(
       `${counted(bad(tally), "record")} of ${grouped(tally.numRowsRead)} went wrong, more than ${maxErrorPercent}% (maxErrorPercent)`,
@@ -140,7 +138,7 @@ function describeBad({ numRowsRead, numRowsSkippedByError, numRowsProcessedWithW
   return `Of ${counted(numRowsRead, "record")}, ${parts.join(" and ")}.`;
 }
 
-export function describeTally(tally: Tally): string {
+function describeTally(tally: Tally): string {
   const [loaded, rejected, filtered] = [accepted(tally), tally.numRowsSkippedByError, tally.numRowsSkippedByFilter].map(
     grouped,
   );

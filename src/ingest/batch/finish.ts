@@ -3,10 +3,8 @@ import type { Stores } from "../../catalog/stores.js";
 import { accepted } from "../../contract/tally.js";
 import { mergedRows } from "../../tables/aggregates.js";
 import { totalRows, type DataFile } from "../../tables/change.js";
-import { clustered } from "../../tables/clustering.js";
 import { COUNT_COLUMN, newDefinition, type Column } from "../../tables/definition.js";
-import { withTableScan } from "../../tables/scan.js";
-import { writeRows } from "../../tables/write.js";
+import { rewriteFiles } from "../../tables/rewrite.js";
 import { unlessOverflow } from "../pipeline/rollup.js";
 import { compileTransform, fieldSetFor, outputsFor } from "../pipeline/transform.js";
 import type { Conclusion } from "../receipt.js";
@@ -59,18 +57,8 @@ function merge(
     ...columnsWritten(plan, results).filter((column) => !isCount(column)),
     ...plan.recipe.columns.filter(isCount),
   ];
-  return withTableScan(stores, plan.table, { definition: newDefinition("", { columns }) }, files, async (rows) => {
-    const written = await stores.engine.withConnection(
-      (connection) =>
-        writeRows(
-          stores,
-          connection,
-          plan.table,
-          clustered(mergedRows(columns, rows), columns, plan.recipe.clustering),
-          columns,
-        ),
-      signal,
-    );
-    return written.map(({ path, size, rows, stats }) => ({ path, size, rows, stats }));
+  const definition = newDefinition("", { ...plan.recipe.clustering, columns });
+  return rewriteFiles({ stores, table: plan.table, signal }, definition, files, {
+    select: (rows) => mergedRows(columns, rows),
   });
 }

@@ -62,7 +62,7 @@ export async function downloadRejects(
   return { contentType: "application/octet-stream", extension: writer.extension, chunks: chunks(writer.start, render) };
 }
 
-export function asNdjson(rejects: StoredReject[]): string {
+function asNdjson(rejects: StoredReject[]): string {
   return rejects.map((reject) => `${stringifyJson(presentReject(reject))}\n`).join("");
 }
 

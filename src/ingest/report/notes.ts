@@ -1,6 +1,7 @@
 import { counted } from "../../contract/counts.js";
 import type { Schemas } from "../../contract/schemas.js";
 import type { CauseCount } from "../pipeline/causes.js";
+import type { Stop } from "../pipeline/verdicts.js";
 
 /** A line for a job's log. It names fields and positions, never a record's values. */
 export type Note = Omit<Schemas["LogEntry"], "timestamp">;
@@ -13,13 +14,7 @@ export function listed(names: string[]): string {
   return names.length > MOST_NAMES ? `${shown.join(", ")} and ${names.length - MOST_NAMES} more` : shown.join(", ");
 }
 
-export function describePosition({
-  sourceName,
-  recordNumber,
-  lineNumber,
-  partition,
-  offset,
-}: CauseCount["first"]): string {
+function describePosition({ sourceName, recordNumber, lineNumber, partition, offset }: CauseCount["first"]): string {
   if (offset !== undefined)
     return `offset ${offset}${partition === undefined ? "" : ` of partition ${partition}`} of "${sourceName}"`;
   return `record ${recordNumber}${lineNumber === undefined ? "" : ` (line ${lineNumber})`} of "${sourceName}"`;
@@ -43,4 +38,11 @@ export function causeNotes(causes: CauseCount[]): Note[] {
   if (notes.length <= MOST_CAUSES) return notes;
   const message = `The rejects' summary has ${notes.length - MOST_CAUSES} less common causes.`;
   return [...notes.slice(0, MOST_CAUSES), { healthStatus: "warn", code: "CannotProcessRow", message }];
+}
+
+/** Why the pipeline stopped at a record. */
+export function describeStop(stop: Stop, maxParseExceptions: number | undefined): string {
+  return stop === "limit"
+    ? `More than ${counted(maxParseExceptions!, "record")} went wrong (maxParseExceptions)`
+    : 'A record went wrong where the policy is "fail"';
 }

@@ -4,7 +4,7 @@ import { toDataFile } from "../../tables/actions.js";
 import { combined, Conflict, type Change } from "../../tables/change.js";
 import { deletedFiles, RESTORABLE_MS } from "../../tables/deleted.js";
 import type { TableDefinition } from "../../tables/definition.js";
-import { overlap, partitionEdgeProblem, readIntervals, showInterval } from "../../tables/intervals.js";
+import { filesInRange, overlap, partitionEdgeProblem, readIntervals, showInterval } from "../../tables/intervals.js";
 import { entriesFrom, type Entry } from "../../tables/log.js";
 import type { Rewriting } from "../../tables/rewrite.js";
 import type { Snapshot } from "../../tables/snapshot.js";
@@ -115,7 +115,7 @@ function replacedRanges({ marks }: Snapshot): (TimeRange & { version: number; at
 
 /** Throws a 409 if rows were deleted in this range and then replaced, unless what replaced them was deleted in turn. */
 export function requireNotReplaced(snapshot: Snapshot, range: TimeRange): void {
-  const deleted = deletedFiles(snapshot).filter((file) => overlap(timeRange(file), range));
+  const deleted = filesInRange(deletedFiles(snapshot), range);
   const replaced = replacedRanges(snapshot).find(
     (each) =>
       overlap(each, range) &&

@@ -11,7 +11,7 @@ import type { TableDefinition } from "../../tables/definition.js";
 /** Remembered for a field whose files have had the day first and the month first. It settles nothing. */
 const BOTH_ORDERS = "";
 
-export function rememberedPattern({ learned }: TableDefinition, field: string): string | undefined {
+function rememberedPattern({ learned }: TableDefinition, field: string): string | undefined {
   return learned && Object.hasOwn(learned.patterns, field) ? learned.patterns[field] : undefined;
 }
 

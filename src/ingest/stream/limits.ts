@@ -1,7 +1,7 @@
 import { counted } from "../../contract/counts.js";
 import { bad, sumTallies, type Tally } from "../../contract/tally.js";
 import { failure, type Conclusion } from "../receipt.js";
-import { describeCause, mostCommonFirst } from "../report/notes.js";
+import { describeCause, describeStop, mostCommonFirst } from "../report/notes.js";
 import type { Progress } from "./ledger.js";
 import type { StreamSpec } from "./spec.js";
 import type { Staged } from "./stage.js";
@@ -44,9 +44,7 @@ export function judgeLimits(spec: StreamSpec, { recent }: Progress, { stop, caus
     const message = `${why}. All that was read is committed, and a restart goes on from there.${likely}`;
     return failure("error_limit_exceeded", "TooManyErrors", message);
   };
-  if (stop === "limit")
-    return tooMany(`More than ${counted(spec.maxParseExceptions!, "record")} went wrong (maxParseExceptions)`);
-  if (stop === "policy") return tooMany('A record went wrong where the policy is "fail"');
+  if (stop) return tooMany(describeStop(stop, spec.maxParseExceptions));
   if (latest.read < windowOf(spec) || latest.bad * 100 <= maxErrorPercent * latest.read) return undefined;
   return tooMany(
     `${counted(latest.bad, "record")} of the last ${latest.read} went wrong, more than ${maxErrorPercent}% (maxErrorPercent)`,

@@ -41,7 +41,7 @@ export async function previewStream(
 }
 
 /** That the other side is away is this request's answer, not an outage of ours. */
-export function blameSource(error: unknown): never {
+function blameSource(error: unknown): never {
   throw error instanceof Outage ? badArgument({ target: "source", message: error.message }) : error;
 }
 

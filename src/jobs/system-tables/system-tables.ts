@@ -1,5 +1,6 @@
 import type { Stores } from "../../catalog/stores.js";
 import type { Schemas } from "../../contract/schemas.js";
+import { accepted } from "../../contract/tally.js";
 import type { SystemTable } from "../../query/system-tables.js";
 import { matchingJobs } from "../store/listing.js";
 import { liveTotals } from "../store/progress.js";
@@ -20,7 +21,7 @@ const JOB: Columns<Counted> = {
 
 const TOTALS: Columns<Counted> = {
   records_read: ["long", ({ totals }) => totals.numRowsRead],
-  records_loaded: ["long", ({ totals }) => totals.numRowsProcessed + totals.numRowsProcessedWithWarning],
+  records_loaded: ["long", ({ totals }) => accepted(totals)],
   records_failed: ["long", ({ totals }) => totals.numRowsSkippedByError],
   records_filtered: ["long", ({ totals }) => totals.numRowsSkippedByFilter],
   records_warned: ["long", ({ totals }) => totals.numRowsProcessedWithWarning],

@@ -2,7 +2,7 @@ import { SqlValues, SqlWithQuery, type SqlBase, type SqlQuery, type SqlWithClaus
 import { insist } from "../context.js";
 import { plain } from "../expression.js";
 import { NULL, unify, type Operand } from "../operand.js";
-import { excerpt, refuse } from "../refusal.js";
+import { excerpt, refuse, refusePrefixes } from "../refusal.js";
 import { isQuery, translate } from "../translate.js";
 import { rowContext } from "./frame.js";
 import { compileEnding, placeOf, type Ending } from "./ordering.js";
@@ -25,7 +25,7 @@ function checkReadOnly(node: SqlQuery | SqlWithQuery): void {
   if (node.insertClause || node.replaceClause || node.partitionedByClause || node.clusteredByClause) {
     refuse('A query only reads. Post INSERT or REPLACE as a job of type "sql".');
   }
-  if (node.explain || node.contextStatements) refuse(`${node.explain ? "EXPLAIN" : "SET"} is not supported.`);
+  refusePrefixes(node);
 }
 
 function withQueries(clause: SqlWithClause | undefined, outer: Environment): Environment {

@@ -10,7 +10,7 @@ import {
 } from "druid-query-toolkit";
 import type { Schemas } from "../../contract/schemas.js";
 import { parse } from "../parse.js";
-import { excerpt, refuse } from "../refusal.js";
+import { excerpt, refuse, refusePrefixes } from "../refusal.js";
 import { fillParameters, type Parameter } from "../select/parameters.js";
 import { GRANULARITY_PERIODS } from "../time/granularities.js";
 import { overwrittenRanges, type Range } from "./overwrite.js";
@@ -38,7 +38,7 @@ export function readStatement(text: string, parameters: Parameter[] = []): State
       "A SQL job is INSERT INTO table SELECT ..., or REPLACE INTO table OVERWRITE ... SELECT .... To only read, post to /query/sql.",
     );
   const query = tree as Statement["select"];
-  if (query.explain || query.contextStatements) refuse(`${query.explain ? "EXPLAIN" : "SET"} is not supported.`);
+  refusePrefixes(query);
   const { partitionedByClause, clusteredByClause } = lastPart(query);
   const where = query.replaceClause?.whereClause;
   return {

@@ -1,4 +1,4 @@
-import { Conflict, type Change, type DataFile } from "../change.js";
+import { Conflict, inGroups, type Change, type DataFile } from "../change.js";
 import { commit } from "../commit.js";
 import { stagedAt } from "../paths.js";
 import { rewriteFiles, type Rewriting } from "../rewrite.js";
@@ -26,7 +26,7 @@ export async function compactData(
   if (small.length < fewest) return;
   // Neighbours in time stay together, so that a time filter can still skip most files.
   const inOrder = small.sort((a, b) => timeRange(a).from - timeRange(b).from || 0);
-  for (const remove of inGroups(inOrder, MERGED_BYTES)) {
+  for (const remove of mergeGroups(inOrder, MERGED_BYTES)) {
     const keep = await rewriteFiles(rewriting, snapshot.definition, remove);
     await commitMerge(rewriting, { operation: "OPTIMIZE", remove, keep, dataChange: false });
   }
@@ -43,19 +43,9 @@ function worthMerging(files: DataFile[]): DataFile[] {
   return ascending.slice(0, count);
 }
 
-/** Runs of two or more files, in order, each of which ends once it has this many bytes. */
-export function inGroups<File extends { size: number }>(files: readonly File[], bytes: number): File[][] {
-  const groups: File[][] = [];
-  let filled = Infinity;
-  for (const file of files) {
-    if (filled >= bytes) {
-      groups.push([]);
-      filled = 0;
-    }
-    groups.at(-1)!.push(file);
-    filled += file.size;
-  }
-  return groups.filter((group) => group.length > 1);
+/** The runs of about this many bytes that have more than one file to merge. */
+export function mergeGroups<File extends { size: number }>(files: readonly File[], bytes: number): File[][] {
+  return inGroups(files, bytes).filter((group) => group.length > 1);
 }
 
 /** Throws `Conflict` if a job has removed one of the old files. The copy then goes at once: the job may be a hard delete. */

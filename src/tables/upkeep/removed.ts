@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Stores } from "../../catalog/stores.js";
-import { assertFormat, FORMAT } from "../actions.js";
 import { entriesFrom, type Entry } from "../log.js";
+import { readOwnFile, writeOwnFile } from "../own-files.js";
 import { tableKey, type TableAddress } from "../paths.js";
 import { readSnapshot } from "../read.js";
 import type { Snapshot } from "../snapshot.js";
@@ -41,12 +41,7 @@ function removedBy({ version, timestamp, actions, ledger }: Entry): RemovedFile[
 }
 
 async function readList({ storage }: Stores, table: TableAddress): Promise<RemovedFiles> {
-  const key = tableKey(table, LIST);
-  const content = await storage.read(key);
-  if (!content) return { version: -1, files: [] };
-  const { format, ...list } = JSON.parse(content.toString()) as RemovedFiles & { format: number };
-  assertFormat(format, `The list ${key}`);
-  return list;
+  return (await readOwnFile<RemovedFiles>(storage, tableKey(table, LIST))) ?? { version: -1, files: [] };
 }
 
 /**
@@ -66,7 +61,7 @@ export async function deleteRemoved(stores: Stores, table: TableAddress, before:
   const [due, files] = [removed.flat().filter(isDue), removed.flat().filter((file) => !isDue(file))];
   await deleteFiles(stores, table, due);
   if (due.length > 0 || version > saved.version) {
-    await stores.storage.write(tableKey(table, LIST), Buffer.from(JSON.stringify({ format: FORMAT, version, files })));
+    await writeOwnFile(stores.storage, tableKey(table, LIST), { version, files });
   }
   return { version, files };
 }
