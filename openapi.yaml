@@ -574,7 +574,8 @@ paths:
       summary: Cancel, suspend, restart or rewrite a job
       description: >-
         A body with a `type` is a whole spec. It replaces that of a suspended or failed job, apart from its table and
-        topic, without starting it. A stream keeps its offsets.
+        topic, without starting it. A stream keeps its offsets. A body with an `id` is the job as it was read: a changed
+        spec is applied first, then a changed `desiredExecutionStatus`, and all that is read-only is ignored.
       x-permissions: [ManageIngestionJobs]
       requestBody:
         required: true
@@ -1603,12 +1604,6 @@ components:
         type: { const: access_key, x-unsupported: [aws_iam] }
         accessKeyId: { type: string }
         accessKeySecret: { type: string, format: password }
-    NoSecrets:
-      description: Removes the stored secrets.
-      type: object
-      required: [type]
-      properties:
-        type: { const: none }
     Ssl:
       type: object
       properties:
@@ -1652,20 +1647,16 @@ components:
             type: { $ref: "#/components/schemas/ConnectionType" }
             secrets: { $ref: "#/components/schemas/SecretsPatch" }
     SecretsPatch:
-      oneOf:
-        - $ref: "#/components/schemas/SaslPlainSecrets"
-        - $ref: "#/components/schemas/SaslScramSecrets"
-        - $ref: "#/components/schemas/BasicSecrets"
-        - $ref: "#/components/schemas/AccessKeySecrets"
-        - $ref: "#/components/schemas/NoSecrets"
-      discriminator:
-        propertyName: type
-        mapping:
-          sasl_plain: "#/components/schemas/SaslPlainSecrets"
-          sasl_scram: "#/components/schemas/SaslScramSecrets"
-          basic: "#/components/schemas/BasicSecrets"
-          access_key: "#/components/schemas/AccessKeySecrets"
-          none: "#/components/schemas/NoSecrets"
+      type: object
+      description: Whole new secrets. The type `none` removes them, and the stored type alone keeps them.
+      required: [type]
+      properties:
+        type: { type: string, enum: [sasl_plain, sasl_scram, basic, access_key, none] }
+        mechanism: { type: string }
+        username: { type: string }
+        password: { type: string, writeOnly: true }
+        accessKeyId: { type: string }
+        accessKeySecret: { type: string, writeOnly: true }
     ConnectionView:
       allOf:
         - type: object
@@ -2265,6 +2256,26 @@ components:
             values: { type: array, items: { $ref: "#/components/schemas/Job" } }
         - $ref: "#/components/schemas/Page"
     JobUpdate:
+      x-first-if-present: id
+      oneOf:
+        - $ref: "#/components/schemas/EditedJob"
+        - $ref: "#/components/schemas/SpecOrStatus"
+    EditedJob:
+      type: object
+      description: A job as it was read, with changes. Its spec can be edited in `spec`, or beside it.
+      required: [id]
+      additionalProperties: true
+      properties:
+        id: { type: string }
+        type: { $ref: "#/components/schemas/JobType" }
+        desiredExecutionStatus: { $ref: "#/components/schemas/DesiredExecutionStatus" }
+        parameters: { type: array, items: { $ref: "#/components/schemas/SqlParameter" } }
+        spec:
+          type: object
+          additionalProperties: true
+          properties:
+            parameters: { type: array, items: { $ref: "#/components/schemas/SqlParameter" } }
+    SpecOrStatus:
       x-first-if-present: type
       oneOf:
         - $ref: "#/components/schemas/JobSpec"

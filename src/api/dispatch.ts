@@ -68,7 +68,8 @@ export function dispatcher(context: Context, operation: Operation, handler: AnyH
 
     const key = repeatable ? request.get("Idempotency-Key") : undefined;
     if (key !== undefined) {
-      const repeat = { key, owner: `${project}:${caller.id}`, url: request.url, body: bytes, signal: signalOnce() };
+      const url = request.url.replace(/^([^?]*)\/(?=\?|$)/, "$1");
+      const repeat = { key, owner: `${project}:${caller.id}`, url, body: bytes, signal: signalOnce() };
       return send(response, await onlyOnce(stores.redis, repeat, (actionId) => act(actionId).then(write)));
     }
     const result = await act(randomUUID());

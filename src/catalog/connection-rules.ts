@@ -33,7 +33,8 @@ export async function checkConnection(settings: StoreSettings, connection: Conne
 }
 
 /** The connection with each property of the patch in place of its own. */
-export function applyPatch(connection: Connection, patch: Schemas["ConnectionPatch"]): Connection {
+export function applyPatch(connection: Connection, sent: Schemas["ConnectionPatch"]): Connection {
+  const patch = withoutEchoes(sent, withoutSecrets(connection));
   const before: AnySettings = connection;
   const changes = (name: keyof AnySettings): boolean => name in patch && !isDeepStrictEqual(patch[name], before[name]);
   const problems: Problem[] = (["name", "type"] as const)
@@ -51,6 +52,15 @@ export function applyPatch(connection: Connection, patch: Schemas["ConnectionPat
   }
   if (problems.length > 0) throw badArgument(...problems);
   return validate("Connection", { ...before, ...patch, ...(patch.secrets?.type === "none" && { secrets: undefined }) });
+}
+
+/** A reply shows `secrets` and `ssl` without their secret parts. Sent back like that, they stay as they are. */
+function withoutEchoes(patch: AnySettings, view: Schemas["ConnectionView"]): AnySettings {
+  const shown = JSON.parse(JSON.stringify(view)) as AnySettings;
+  const rest = { ...patch };
+  if (isDeepStrictEqual(patch.secrets, shown.secrets)) delete rest.secrets;
+  if (isDeepStrictEqual(patch.ssl, shown.ssl)) delete rest.ssl;
+  return rest;
 }
 
 export function withoutSecrets(connection: Connection): Schemas["ConnectionView"] {

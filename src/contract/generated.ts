@@ -402,7 +402,7 @@ export interface paths {
         get: operations["getJob"];
         /**
          * Cancel, suspend, restart or rewrite a job
-         * @description A body with a `type` is a whole spec. It replaces that of a suspended or failed job, apart from its table and topic, without starting it. A stream keeps its offsets.
+         * @description A body with a `type` is a whole spec. It replaces that of a suspended or failed job, apart from its table and topic, without starting it. A stream keeps its offsets. A body with an `id` is the job as it was read: a changed spec is applied first, then a changed `desiredExecutionStatus`, and all that is read-only is ignored.
          */
         put: operations["updateJob"];
         post?: never;
@@ -1043,30 +1043,13 @@ export interface components {
         BasicSecrets: {
             /** @constant */
             type: "basic";
-        } & components["schemas"]["Login"] & {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "basic";
-        };
+        } & components["schemas"]["Login"];
         AccessKeySecrets: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
+            /** @constant */
             type: "access_key";
             accessKeyId: string;
             /** Format: password */
             accessKeySecret: string;
-        };
-        /** @description Removes the stored secrets. */
-        NoSecrets: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "none";
         };
         Ssl: {
             /** @description On by default where there are secrets or certificates. */
@@ -1108,7 +1091,16 @@ export interface components {
             type?: components["schemas"]["ConnectionType"];
             secrets?: components["schemas"]["SecretsPatch"];
         };
-        SecretsPatch: components["schemas"]["SaslPlainSecrets"] | components["schemas"]["SaslScramSecrets"] | components["schemas"]["BasicSecrets"] | components["schemas"]["AccessKeySecrets"] | components["schemas"]["NoSecrets"];
+        /** @description Whole new secrets. The type `none` removes them, and the stored type alone keeps them. */
+        SecretsPatch: {
+            /** @enum {string} */
+            type: "sasl_plain" | "sasl_scram" | "basic" | "access_key" | "none";
+            mechanism?: string;
+            username?: string;
+            password?: string;
+            accessKeyId?: string;
+            accessKeySecret?: string;
+        };
         ConnectionView: {
             name: string;
             type: components["schemas"]["ConnectionType"];
@@ -1640,7 +1632,22 @@ export interface components {
         JobList: {
             values: components["schemas"]["Job"][];
         } & components["schemas"]["Page"];
-        JobUpdate: components["schemas"]["JobSpec"] | components["schemas"]["StatusChange"];
+        JobUpdate: components["schemas"]["EditedJob"] | components["schemas"]["SpecOrStatus"];
+        /** @description A job as it was read, with changes. Its spec can be edited in `spec`, or beside it. */
+        EditedJob: {
+            id: string;
+            type?: components["schemas"]["JobType"];
+            desiredExecutionStatus?: components["schemas"]["DesiredExecutionStatus"];
+            parameters?: components["schemas"]["SqlParameter"][];
+            spec?: {
+                parameters?: components["schemas"]["SqlParameter"][];
+            } & {
+                [key: string]: unknown;
+            };
+        } & {
+            [key: string]: unknown;
+        };
+        SpecOrStatus: components["schemas"]["JobSpec"] | components["schemas"]["StatusChange"];
         StatusChange: {
             desiredExecutionStatus: components["schemas"]["DesiredExecutionStatus"];
             /** @description A new limit for a suspended or failed job that is set running. Null lifts the limit. */

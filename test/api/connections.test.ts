@@ -40,6 +40,17 @@ test.each([
   expect(await findConnection(stores, "default", name)).toMatchObject({ ...settings, description: "kept" });
 });
 
+test("a connection can be read, edited and sent back, and keeps its secrets unless its host changes", async () => {
+  const { body: shown } = await create({ name: "echoed", ...kafka, ssl: { keystore } });
+  expect((await patch("echoed", { ...shown, topicName: "returns" })).status).toBe(200);
+  const moved = await patch("echoed", { ...shown, bootstrapServers: "other.example:9092" });
+  expect(moved.body.error.details.map(({ target }: any) => target)).toEqual(["secrets", "ssl"]);
+  const partial = await patch("echoed", { secrets: { type: "sasl_plain", username: "other" } });
+  expect(partial.body.error.target).toBe("secrets.password");
+  const stored = await findConnection(stores, "default", "echoed");
+  expect(stored).toMatchObject({ ...kafka, topicName: "returns", ssl: { keystore } });
+});
+
 test("secrets are not sent to another host, or without TLS, unless they are given again", async () => {
   await create({ name: "moving", ...kafka, ssl: { keystore } });
   const moved = { bootstrapServers: "other.example:9092" };

@@ -100,6 +100,7 @@ test("a job and a replay that are posted many times at once under one key are ea
       Array.from({ length: 8 }, () => service.request("POST", path, body, { headers })),
     );
     expect(new Set(replies.map(({ status, text }) => `${status} ${text}`)).size).toBe(1);
+    expect((await service.request("POST", `${path}/`, body, { headers })).text).toBe(replies[0]!.text);
     expect((await service.request("POST", path, { ...body, checks: [] }, { headers })).status).toBe(409);
     return service.waitForJob(replies[0]!.body.id);
   }
@@ -128,6 +129,46 @@ test("the client waits for a real job, and follows its logs to their end", async
   expect(followed).toEqual(await service.logs(id));
   expect(followed.at(-1)).toMatchObject({ code: "JobCompleted" });
   expect(await waiting).toMatchObject({ executionStatus: "completed", totals: { numRowsSkippedByError: 1 } });
+});
+
+describe("a job that is read and sent back", () => {
+  const put = (job: any, edits = {}, api: Pick<typeof service, "request"> = service) =>
+    api.request("PUT", `/jobs/${job.id}`, { ...job, ...edits });
+
+  test("changes nothing if it is unchanged, whatever its kind", async () => {
+    const loaded = await service.runJob(numbersJob("echoed", [1, "x"]));
+    const jobs = [
+      loaded,
+      await service.runJob(numbersJob("echoed", ["x"])),
+      await service.waitForJob((await service.post(`/jobs/${loaded.id}/replay`, {})).id),
+      await service.runJob({ type: "sql", query: "INSERT INTO echoed SELECT * FROM echoed" }),
+      await service.runJob({ type: "drop_table", target: { tableName: "echoed" } }),
+    ];
+    for (const job of jobs) expect((await put(job)).body).toEqual(job);
+  });
+
+  test("takes a changed status, a changed spec, or both", async () => {
+    const stream = await idleStream(service, "edited");
+    expect((await put(stream, { maxParseExceptions: 1 })).status).toBe(409);
+    await put(stream, { desiredExecutionStatus: "suspended", filterExpression: null });
+    const suspended = await service.waitForJob(stream.id, "suspended");
+    const spec = { ...suspended.spec, maxParseExceptions: 2 };
+    expect((await put(suspended, { spec, maxParseExceptions: 3 })).body.error.target).toBe("spec");
+    expect((await put(suspended, { maxParseException: 3 })).body.error.target).toBe("maxParseException");
+    const { body: changed } = await put(suspended, { spec });
+    expect(changed).toMatchObject({ executionStatus: "suspended", maxParseExceptions: 2 });
+    await put(changed, { maxParseExceptions: 3, desiredExecutionStatus: "running" });
+    expect((await service.waitForJob(stream.id, "idle")).spec.maxParseExceptions).toBe(3);
+  });
+
+  test("keeps the inline data that its key was not shown", async () => {
+    const { apiKey } = await service.post("/apikeys", { name: "editor", permissions: ["ManageIngestionJobs"] });
+    const editor = service.as(apiKey);
+    const { id, source } = await service.runJob({ ...numbersJob("hidden", [1, "x"]), maxParseExceptions: 0 });
+    const { body } = await put(await editor.get(`/jobs/${id}`), { maxParseExceptions: 1 }, editor);
+    expect(body).toMatchObject({ executionStatus: "failed", source: { data: "" } });
+    expect(await service.get(`/jobs/${id}`)).toMatchObject({ maxParseExceptions: 1, source });
+  });
 });
 
 test("/status counts the workers as they come and go, and tells a key what it may do", async () => {

@@ -7,7 +7,8 @@ import { readsTables } from "../../ingest/statements/showing.js";
 import { previewStream } from "../../ingest/stream/preview.js";
 import { changeStatus, replaceSpec } from "../../jobs/control.js";
 import { createJob } from "../../jobs/create.js";
-import { requireJob } from "../../jobs/store/jobs.js";
+import { editedSpec, withHiddenRecords } from "../../jobs/edit.js";
+import { readDocuments, requireJob } from "../../jobs/store/jobs.js";
 import { firstJobs } from "../../jobs/store/listing.js";
 import { readLogs } from "../../jobs/store/logs.js";
 import { watchJob } from "../../jobs/store/news.js";
@@ -53,6 +54,22 @@ function requireSpecPermissions({ caller }: Pick<Call, "caller">, spec: Schemas[
     requirePermission(caller, "ReadRejects", "send rejects to a target");
 }
 
+async function giveSpec(call: JobCall, job: JobRecord, sent: Schemas["JobSpec"]): Promise<void> {
+  const [shown, stored] = await Promise.all([show(call, job), readDocuments(call.stores, job.id, "spec")]);
+  const spec = may(call.caller, "ReadRejects") ? sent : withHiddenRecords(sent, shown.spec, stored.spec);
+  requireSpecPermissions(call, spec);
+  await replaceSpec(call.stores, job, spec);
+}
+
+/** Only what differs is acted on: a failed job still desires "running", and sending that back must not restart it. */
+async function applyEdits(call: JobCall, job: JobRecord, sent: Schemas["EditedJob"]): Promise<void> {
+  const spec = editedSpec(await show(call, job), sent);
+  if (spec) await giveSpec(call, job, spec);
+  const { desiredExecutionStatus = job.desiredExecutionStatus } = sent;
+  if (desiredExecutionStatus !== job.desiredExecutionStatus)
+    await changeStatus(call.stores, await jobOf(call), { desiredExecutionStatus });
+}
+
 export const jobRoutes: Handlers = {
   async createJob(call) {
     requireSpecPermissions(call, call.body);
@@ -81,10 +98,10 @@ export const jobRoutes: Handlers = {
 
   async updateJob(call) {
     const { stores, body } = call;
-    if ("type" in body) {
-      requireSpecPermissions(call, body);
-      await replaceSpec(stores, await jobOf(call), body);
-    } else await changeStatus(stores, await jobOf(call), body);
+    const job = await jobOf(call);
+    if ("id" in body) await applyEdits(call, job, body);
+    else if ("type" in body) await giveSpec(call, job, body);
+    else await changeStatus(stores, job, body);
     return show(call, await jobOf(call));
   },
 
