@@ -270,6 +270,33 @@ describe.concurrent("ORC", () => {
     ]);
   });
 
+  test("a list or map that is null inside another value is not an empty one", async () => {
+    // Written by pyarrow from the rows below, in two stripes.
+    const written =
+      "H4sIAAAAAAACA8WVzW7TQBCAZ3dtZ7txEmcN6uJTFQmpJ1RxtDhErVS4QKOKB2hTOFRqJaTyAIE7Ei/DnQeAO2/AAYkT9zC7O7G9jgP9QaKV" +
+      "Mp7ZmdlZe76do+MDlehI8hkorTiATiXXiYSMG2u7r2Kwf2hmMzZPpMiEEU0zd2bnH3hjEu6SsM1JhDUOpZhIxU41OzNJuOUqNzOsqs4mjrLI" +
+      "ROja9xkim1aNV3FSAsZxA2roYlDXqHWdBjJAt5FPg34T71fFzeB6eVxBdTkiPPSmYyRZYk+8z3aWi334vDyhp4VTgZ3Oz5YnUzY9hOlysYTl" +
+      "Ygr4Y7U3ZD9RNgsY6SQz95zkZttJQTIiGZNMSPZISorbMgMnlcmd7JvMyZT8Bmbs5JDsI5IZrY8pXpOeu7wM6xJq1SK+K7wuSBekR05nKL0e" +
+      "03rsdI51+/WE1nu03nM6w3N4+5azA57Dryv8hHa97yTgebw9pbwDWveS4/m8PiL/jPwzyj+m/JrsmvbPjcCPjz1lgbrhL9zNvxBPn790JLMG" +
+      "yU1Wgp6FOdG53srMtWmLZInvVnYl2QBQwGI3Qw12N+Ztx3Qgfjd2662qcq5XvkPSkTq1P4f+Cen0wrN6SzjHBGdOcGYtOLdbcOY3hDMnOLN/" +
+      "DCcQnEBwAsEJBCdsgFNsgBNuCScQnEBwAsEJ/xfOn0z5ORtO2HAmhvM0HKOhZ3tshmMmZN8PyBqamoZwENYU1Y2/7uuHnZ9yXbvSWFPfmPJ0" +
+      "h8WE90947YS3TUjon4urdgojdB1RHf0vR6zj/WXQ4Yef4PuwSFG8E+bJzodolxcD+bWX/eDmoVXZZCJTHTMeb2UFP39V8IuLgl9eFOwKH692" +
+      "YBf2YCKloKe+VJoFSrTmk8q+5kmvsvea7nLNXWMB+HoLhpteNl373ZkHw+7Mo+5ix41tmC7i87evL6+aDnk7bk+UtmegxPem/Y2SOM13kL1p" +
+      "YrtW9b8oPSkc20HNWFn3GvZ/2er/MujEMmi50nLnbHWvl9XHXLf7BimrDx/4rnbBzO48rHNnYmD68cUzNo8fP8J/+SnCDRaLaMIh3f0i9pL3" +
+      "v4Q4Oj548BuWoJCGhQsAAA==";
+    expect((await load("orc.gz", Buffer.from(written, "base64"))).rows).toEqual([
+      {
+        id: 0,
+        ll: [null, [], [1, null]],
+        ml: { a: null, b: [], c: [2] },
+        s: { l: null, m: {} },
+        ls: [null, { items: null }, { items: [] }, { items: [3] }],
+      },
+      { id: 1, ll: null, ml: null, s: null, ls: null },
+      { id: 2, ll: [[4], null], ml: {}, s: { l: [], m: null }, ls: [] },
+    ]);
+  });
+
   test("bytes are base64, unless binaryAsString", async () => {
     const content = await clickHouseFile("SELECT 'é' AS b", "ORC", "output_format_orc_string_as_string = 0");
     expect((await load("orc", content)).rows).toEqual([{ b: "w6k=" }]);

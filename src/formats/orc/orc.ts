@@ -2,16 +2,15 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { badArgument, FileError } from "../../contract/errors.js";
 import { asDiskOutage, onDisk } from "../../storage/disk.js";
-import { chunksInRange } from "../byte-readers.js";
 import type { Format, Input, Part, ReadOptions } from "../format.js";
 import { lendFile, seekable } from "../local-file.js";
 import { readFooter } from "../parquet/footer.js";
 import { inRange, ParquetReader, type OpenedParquet } from "../parquet/reader.js";
 import { sampleParquet } from "../parquet/sample.js";
 import { hasChdb, NO_CHDB, runClickHouse } from "./clickhouse.js";
-import { findNulls } from "./nulls.js";
+import { excerptOf } from "./excerpt.js";
 import { quote, structureOf, type Structure } from "./structure.js";
-import { MAGIC, readTail, writeTail, type Stripe, type Tail } from "./tail.js";
+import { readTail, type Stripe, type Tail } from "./tail.js";
 
 const SETTINGS = `max_threads = 1, allow_experimental_nullable_tuple_type = 1, input_format_orc_allow_missing_columns = 0,
   output_format_parquet_compression_method = 'none', output_format_parquet_string_as_string = 1,
@@ -42,17 +41,15 @@ async function asParquet(part: Part, options: ReadOptions): Promise<OpenedParque
     const tail = await readTail(input);
     const stripes = firstOf(inRange(tail.stripes, part), options.maxRecords ?? Infinity);
     const [source, target] = [join(folder, "stripes"), join(folder, "rows")];
-    await onDisk(() => mkdir(folder).then(() => writeFile(source, fileOf(input, tail, stripes))));
-    const nulls = await findNulls(input, tail, stripes);
-    const flags = await Promise.all([...nulls.values()].map((bytes, index) => flagColumn(folder, bytes, index)));
-    const meanings = await convert(source, target, tail, input, flags, options.maxRecords);
+    await onDisk(() => mkdir(folder).then(() => writeFile(source, excerptOf(input, tail, stripes))));
+    const meanings = await convert(source, target, tail, input, options.maxRecords);
     await rm(source);
     const converted = (await lendFile(input, target)).input;
     const footer = await readFooter(converted, meanings);
     const total = (each: { rows: number }[]): number => each.reduce((sum, { rows }) => sum + rows, 0);
     if (total(footer.groups) !== Math.min(total(stripes), options.maxRecords ?? Infinity))
       throw new FileError("The ORC file is damaged: it does not hold as many rows as its footer says.");
-    const schema = { ...footer.schema, flagged: [...nulls.keys()] };
+    const schema = { ...footer.schema, wrapsCollections: true };
     return { input: converted, schema, groups: footer.groups, release: removeAll };
   } catch (error) {
     await removeAll();
@@ -66,27 +63,12 @@ function firstOf(stripes: Stripe[], records: number): Stripe[] {
   return stripes.filter(({ rows }) => (records -= rows) + rows > 0);
 }
 
-/** SQL for one more column, which has a byte for each row. */
-async function flagColumn(folder: string, bytes: Buffer, index: number): Promise<string> {
-  const path = join(folder, `flags${index}`);
-  await onDisk(() => writeFile(path, bytes));
-  const flag = `substring(file(${quote(path, "'")}), rowNumberInAllBlocks() + 1, 1) = char(1)`;
-  return `toBool(${flag}) AS ${quote(`tallyhouse flag ${index}`, "`")}`;
-}
-
-async function* fileOf(input: Input, tail: Tail, stripes: Stripe[]): AsyncGenerator<Uint8Array> {
-  yield Buffer.from(MAGIC);
-  for (const { start, end } of stripes) yield* chunksInRange(input, start, end);
-  yield writeTail(tail, stripes);
-}
-
 /** Nanoseconds reach only from 1677 to 2262. A file with other times is read in microseconds, as a table holds them. */
 async function convert(
   source: string,
   target: string,
   { types }: Tail,
   { settings }: Input,
-  flags: string[],
   maxRecords: number | undefined,
 ): Promise<Structure["meanings"]> {
   let failure: string | undefined;
@@ -95,9 +77,7 @@ async function convert(
     const from = `file(${quote(source, "'")}, ORC, ${quote(columns, "'")})`;
     const limit = maxRecords === undefined ? "" : `LIMIT ${maxRecords}`;
     const into = `INTO OUTFILE ${quote(target, "'")} TRUNCATE FORMAT Parquet`;
-    failure = await runClickHouse(
-      `SELECT ${["*", ...flags].join(", ")} FROM ${from} ${limit} ${into} SETTINGS ${SETTINGS}`,
-    );
+    failure = await runClickHouse(`SELECT * FROM ${from} ${limit} ${into} SETTINGS ${SETTINGS}`);
     if (failure === undefined) return meanings;
     if (!failure.includes("out of range for DateTime64")) break;
   }

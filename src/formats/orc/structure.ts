@@ -6,8 +6,10 @@ import { damagedFooter } from "./tail.js";
 
 // The numbers in this file are the field numbers and enum values of orc_proto.proto.
 
-export const [LIST, MAP] = [10, 11];
-const [BINARY, STRUCT, UNION, DECIMAL, DATE] = [8, 12, 13, 14, 15];
+export const [LIST, MAP, STRUCT] = [10, 11, 12];
+/** The name of a list or a map in the struct that is put around it. */
+export const WRAPPED_NAME = "items";
+const [BINARY, UNION, DECIMAL, DATE] = [8, 13, 14, 15];
 const TIMESTAMPS = [9, 18];
 /** A date is read as its number, since ClickHouse's own end with 2299. */
 const SCALARS: Record<number, string> = {
@@ -48,11 +50,16 @@ export function structureOf(types: Message[], binaryAsString: boolean, timeDigit
     const type = types[next++];
     const kind = type?.number(1);
     if (kind === UNION) throw new FileError("The ORC file has a union, which cannot be read. Write it as a struct.");
-    if (kind === LIST) return `Array(${visit(depth + 1, true)})`;
-    if (kind === MAP) return `Map(${visit(depth + 1, false)}, ${visit(depth + 1, true)})`;
-    const name = kind === STRUCT ? `Tuple(${members(type!, depth)})` : type && scalar(type);
+    const name = type && (group(type, depth) ?? scalar(type));
     if (!name) throw damagedFooter();
     return nullable ? `Nullable(${name})` : name;
+  }
+
+  function group(type: Message, depth: number): string | undefined {
+    const kind = type.number(1);
+    if (kind === LIST) return `Tuple(${WRAPPED_NAME} Array(${visit(depth + 1, true)}))`;
+    if (kind === MAP) return `Tuple(${WRAPPED_NAME} Map(${visit(depth + 1, false)}, ${visit(depth + 1, true)}))`;
+    return kind === STRUCT ? `Tuple(${members(type, depth)})` : undefined;
   }
 
   function scalar(type: Message): string | undefined {

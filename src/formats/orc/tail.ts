@@ -10,7 +10,8 @@ import { Message } from "./messages.js";
 // The numbers in this file are the field numbers and enum values of orc_proto.proto.
 
 export const MAGIC = "ORC";
-const [NONE, ZLIB, SNAPPY, LZ4, ZSTD] = [0, 1, 2, 4, 5];
+export const NONE = 0;
+const [ZLIB, SNAPPY, LZ4, ZSTD] = [1, 2, 4, 5];
 const MOST_FOOTER_BYTES = 64 * 1024 * 1024;
 
 export interface Stripe {
@@ -49,33 +50,10 @@ export async function readTail(input: Input): Promise<Tail> {
       const [start, index, data, own, rows] = [1, 2, 3, 4, 5].map((id) => information.number(id)) as number[];
       return { start: start!, end: start! + index! + data! + own!, rows: rows!, information };
     });
-    if (stripes.some((stripe) => stripe.end > end)) throw damagedFooter();
+    if (stripes.some((stripe) => stripe.end > end || stripe.information.number(4) > MOST_FOOTER_BYTES))
+      throw damagedFooter();
     return { postscript, footer, types: footer.messages(4), stripes: stripes.filter(({ rows }) => rows > 0) };
   });
-}
-
-/** The tail of a file in which these stripes follow the magic end to end. It has no statistics. */
-export function writeTail({ postscript, footer }: Tail, stripes: Stripe[]): Buffer {
-  let [offset, rows] = [MAGIC.length, 0];
-  const moved = stripes.map((stripe) => {
-    const information = stripe.information.with({ 1: [offset] });
-    [offset, rows] = [offset + stripe.end - stripe.start, rows + stripe.rows];
-    return information;
-  });
-  const plain = footer.with({ 2: [offset], 3: moved, 5: [], 6: [rows], 7: [] });
-  const stored = postscript.number(2) === NONE ? plain : asChunks(plain);
-  const ending = postscript.with({ 1: [stored.length], 5: [0] });
-  return Buffer.concat([stored, ending, Buffer.of(ending.length)]);
-}
-
-/** In a compressed file, each chunk starts with its length, and a bit that says whether it was left as it is. */
-function asChunks(bytes: Uint8Array): Buffer {
-  const pieces: Uint8Array[] = [];
-  for (let start = 0; start < bytes.length; start += 64) {
-    const piece = bytes.subarray(start, start + 64);
-    pieces.push(Buffer.of(piece.length * 2 + 1, 0, 0), piece);
-  }
-  return Buffer.concat(pieces);
 }
 
 export async function decompress(bytes: Buffer, codec: number): Promise<Buffer> {

@@ -59,8 +59,8 @@ export interface Schema {
   elements: Element[];
   /** One for each leaf of the types that DuckDB reads, in order. */
   meanings: Meaning[];
-  /** These fields, by index, each have a flag among the last fields, in the same order. Where it is false, they are null. */
-  flagged?: number[];
+  /** Every list and map is the only field of a struct, which stands for it and is null where it is. */
+  wrapsCollections?: boolean;
   /** One for each column chunk. */
   chunks: { type: number; repeats: boolean }[];
 }

@@ -13,24 +13,26 @@ const NOT_UTF8 = "The text {value} is not UTF-8. If it is binary data, leave out
 const ELEMENTS = new Set(["string", "long", "double", "float"]);
 
 /** The columns of a file with this schema, given the types in which DuckDB reads them. */
-export function columnsOf({ names, meanings, flagged = [] }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
-  const leaves = meanings.values();
-  const count = names.length - flagged.length;
-  return names.slice(0, count).map((name, index) => {
-    const flag = flagged.indexOf(index);
-    const stored = flag < 0 ? `c${index}` : `(${onlyIf(`c${count + flag}`, `c${index}`)})`;
-    return { name, ...valueOf(stored, types[index]!, leaves, 0) };
-  });
+export function columnsOf({ names, meanings, wrapsCollections }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
+  const walk = { leaves: meanings.values(), wrapsCollections };
+  return names.map((name, index) => ({ name, ...valueOf(`c${index}`, types[index]!, walk, 0) }));
 }
 
-function valueOf(x: string, type: DuckDBType, leaves: Iterator<Meaning, undefined>, depth: number): TypedValue {
+interface Walk extends Pick<Schema, "wrapsCollections"> {
+  leaves: Iterator<Meaning, undefined>;
+}
+
+function valueOf(x: string, type: DuckDBType, walk: Walk, depth: number): TypedValue {
   const item = `_item${depth}`;
-  const inner = (sql: string, innerType: DuckDBType): TypedValue => valueOf(sql, innerType, leaves, depth + 1);
+  const inner = (sql: string, innerType: DuckDBType): TypedValue => valueOf(sql, innerType, walk, depth + 1);
   const orNull = ({ json }: TypedValue): string => `coalesce(${json}, 'null')`;
   const enclose = (...parts: string[]): string => onlyIf(`${x} IS NOT NULL`, `concat(${parts.join(", ")})`);
   const each = (list: string, sql: string): string => `list_transform(${list}, lambda ${item}: ${sql})`;
 
   if (type.typeId === Id.STRUCT) {
+    const first = type.entryTypes[0]!;
+    if (walk.wrapsCollections && (first.typeId === Id.LIST || first.typeId === Id.MAP))
+      return inner(`struct_extract_at(${x}, 1)`, first);
     const members = type.entryNames.map((name, index) => {
       const member = inner(`struct_extract_at(${x}, ${index + 1})`, type.entryTypes[index]!);
       return `${literal(`${index ? "," : ""}${JSON.stringify(name)}:`)}, ${orNull(member)}`;
@@ -43,7 +45,7 @@ function valueOf(x: string, type: DuckDBType, leaves: Iterator<Meaning, undefine
     const member = `concat(${name}, ':', ${orNull(inner(`${item}['value']`, type.valueType))})`;
     return typedValue(enclose("'{'", joinList(each(`map_entries(${x})`, member), "','"), "'}'"), "json");
   }
-  if (type.typeId !== Id.LIST) return leafValue(x, type, leaves.next().value!);
+  if (type.typeId !== Id.LIST) return leafValue(x, type, walk.leaves.next().value!);
 
   const element = inner(item, type.valueType);
   const json = enclose("'['", joinList(each(x, orNull(element)), "','"), "']'");
