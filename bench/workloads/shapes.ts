@@ -46,12 +46,12 @@ export const WIDE: Workload = {
   formats: ["ndjson", "csv"],
   records: 100_000,
   fields: [...KEYS, ...WIDE_FIELDS],
-  make: (id, random) => ({
-    values: {
-      ...keysOf(id),
-      ...Object.fromEntries(WIDE_FIELDS.map(({ name, type }) => [name, valueOf(type, random)])),
-    },
-  }),
+  make(id, random) {
+    // With no prototype it starts as a hash table, which takes 200 keys far quicker.
+    const values = Object.assign(Object.create(null) as Record<string, unknown>, keysOf(id));
+    for (const { name, type } of WIDE_FIELDS) values[name] = valueOf(type, random);
+    return { values };
+  },
 };
 
 const SPARSE_FIELDS = mixedFields(24);

@@ -45,7 +45,8 @@ export function struct(fields: Record<number, Value | undefined>): Value {
   for (const key in fields) {
     const [id, field] = [Number(key), fields[Number(key)]];
     if (!field) continue;
-    bytes.push(((id - previous) << 4) | field.type);
+    if (id - previous <= 15) bytes.push(((id - previous) << 4) | field.type);
+    else bytes.push(field.type, ...varint(id * 2));
     for (let index = 0; index < field.bytes.length; index++) bytes.push(field.bytes[index]!);
     previous = id;
   }
