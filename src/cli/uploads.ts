@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { accessSync, constants, createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { TallyhouseError, type Schemas, type Tallyhouse } from "../client/client.js";
+import type { Tallyhouse } from "../client/client.js";
+import { undefinedOn } from "../client/errors.js";
+import { findUpload } from "../client/uploads.js";
 import { splitFileName } from "../contract/file-names.js";
 import { diskFile } from "./disk-file.js";
 import { badUsage } from "./exit.js";
@@ -40,18 +42,6 @@ export async function ensureUploaded(client: Tallyhouse, path: string): Promise<
       if (upload) return upload.name;
     }
   }
-}
-
-function findUpload({ api, projectId }: Tallyhouse, fileName: string): Promise<Schemas["File"] | undefined> {
-  return api
-    .GET("/v1/projects/{projectId}/files/{fileName}", { params: { path: { projectId, fileName } } })
-    .then(({ data }) => data, undefinedOn(404));
-}
-
-function undefinedOn(status: number): (error: unknown) => undefined {
-  return (error) => {
-    if (!(error instanceof TallyhouseError && error.status === status)) throw error;
-  };
 }
 
 async function md5(path: string): Promise<string> {

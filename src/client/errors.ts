@@ -29,3 +29,10 @@ export async function readError(response: Response): Promise<TallyhouseError> {
   const code = [502, 503, 504].includes(response.status) ? "ServiceUnavailable" : "InternalError";
   return new TallyhouseError(response, { code, message: `${response.url} answered ${response.status}.` });
 }
+
+/** For `catch`: one status is an answer, and not a failure. */
+export function undefinedOn(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof TallyhouseError && error.status === status)) throw error;
+  };
+}

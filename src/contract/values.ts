@@ -30,6 +30,13 @@ export function toValueType({ dataType, precision = 38, scale = 9 }: DeclaredTyp
   return dataType === "decimal" ? `decimal(${precision},${scale})` : (ALIASES[dataType] ?? (dataType as ValueType));
 }
 
+/** Why a declared decimal cannot have its digits, if it cannot. */
+export function scaleProblem({ dataType, precision = 38, scale = 9 }: Partial<DeclaredType>): string | undefined {
+  return dataType === "decimal" && scale > precision
+    ? `A scale of ${scale} does not fit a precision of ${precision}.`
+    : undefined;
+}
+
 export function isDecimal(type: string): type is DecimalType {
   return type.startsWith("decimal(");
 }

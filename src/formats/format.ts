@@ -1,3 +1,4 @@
+import type { Stores } from "../catalog/stores.js";
 import type { FileError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import type { Field } from "../contract/values.js";
@@ -77,6 +78,10 @@ export interface ReadOptions {
   /** About how much input makes a batch, and how much is read at a time. */
   batchBytes?: number;
   readBytes?: number;
+}
+
+export function readOptions({ engine, storage }: Stores, more: Partial<ReadOptions> = {}): ReadOptions {
+  return { engine, scratchPath: () => storage.scratchPath(), ...more };
 }
 
 export interface SampledField extends Field {

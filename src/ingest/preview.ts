@@ -4,7 +4,7 @@ import type { Schemas } from "../contract/schemas.js";
 import { sumTallies, type Tally } from "../contract/tally.js";
 import { toDeclaredType } from "../contract/values.js";
 import type { RecordBatch } from "../formats/batch.js";
-import { newPart } from "../formats/format.js";
+import { newPart, readOptions } from "../formats/format.js";
 import { layoutReader } from "../formats/kept-records.js";
 import { toUtf8 } from "../formats/text/encoding.js";
 import type { FieldSet } from "../formats/field-set.js";
@@ -15,11 +15,13 @@ import { inputOpener } from "../sources/sources.js";
 import type { TableDefinition } from "../tables/definition.js";
 import { readSnapshot } from "../tables/read.js";
 import { findTable } from "../tables/tables.js";
-import { markLoaded, settleRecipe, type BatchSpec } from "./batch/plan.js";
+import { markLoaded } from "./batch/loaded-files.js";
+import type { BatchSpec } from "./batch/plan.js";
+import { settleRecipe } from "./batch/recipe.js";
 import { Pipeline, totalOf, type Conditions } from "./pipeline/pipeline.js";
 import { compileTransform, fieldSetFor, outputsFor } from "./pipeline/transform.js";
 import { presentReject } from "./rejects/presentation.js";
-import { fieldNotes, inferenceNotes } from "./report/field-notes.js";
+import { fieldNotes, fieldsFound, inferenceNotes } from "./report/field-notes.js";
 import { causeNotes, listed, type Note } from "./report/notes.js";
 import { remarkNotes } from "./report/remark-notes.js";
 import { intervalFilters } from "./rewrites/replace.js";
@@ -53,13 +55,7 @@ export async function previewBatch(
   const opened = inputs.map(inputOpener(context, spec.source.type));
   const format = opened[0]?.format;
   const parts = opened.filter((each) => each.format === format).map(({ input }) => newPart(input));
-  const { engine, storage } = context.stores;
-  const options = {
-    engine,
-    scratchPath: () => storage.scratchPath(),
-    maxRecords: PREVIEW_RECORDS,
-    batchBytes: PREVIEW_BYTES,
-  };
+  const options = readOptions(context.stores, { maxRecords: PREVIEW_RECORDS, batchBytes: PREVIEW_BYTES });
   const order = {
     recipe,
     conditions: { loadTime, timeFilters: intervalFilters(spec) },
@@ -127,12 +123,7 @@ export async function previewRecords(
     shown.rows.length === 0
       ? undefined
       : columns.map(({ name }) => name).filter((name) => shown.rows.some((row) => row[name] !== null));
-  const facts = {
-    late: fields.late.map(({ name }) => name),
-    seen: [...fields.seen],
-    ignored: [...fields.ignored],
-    filled,
-  };
+  const facts = { ...fieldsFound(fields), filled };
   const timestamp = new Date().toISOString();
   const logs = [...notes, ...causeNotes(pipeline.causes.counts), ...fieldNotes(transform, facts)].map((note) => ({
     timestamp,

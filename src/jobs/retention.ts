@@ -2,8 +2,10 @@ import { releaseConnections } from "../catalog/connections.js";
 import { releaseUploads, removeStrayUploads, uploadHolders } from "../catalog/files.js";
 import { listProjects } from "../catalog/projects.js";
 import type { Stores } from "../catalog/stores.js";
-import { closureFiles, rejectMarks } from "../rejects/files.js";
+import { groupBy } from "../contract/grouping.js";
+import { closureFiles } from "../rejects/files.js";
 import { openCounts } from "../rejects/open-counts.js";
+import { rejectMarks } from "../rejects/superseding.js";
 import type { Change } from "../tables/change.js";
 import { commit } from "../tables/commit.js";
 import { archiveEnding } from "../tables/endings.js";
@@ -68,9 +70,7 @@ async function hasRecentReplay(stores: Stores, snapshot: Snapshot, { id }: JobRe
 }
 
 function byTable<T extends { table: TableRef }>(jobs: T[]): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const job of jobs) groups.set(job.table.id, [...(groups.get(job.table.id) ?? []), job]);
-  return [...groups.values()];
+  return [...groupBy(jobs, ({ table }) => table.id).values()];
 }
 
 /** A side file of rejects belongs to the job that first rejected them, whichever replay lists it. */

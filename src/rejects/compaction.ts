@@ -12,15 +12,14 @@ import {
   closureSideFile,
   NO_BASES,
   rejectFiles,
-  rejectSideFile,
   REJECTS_FOLDER,
-  supersededBelow,
-  supersededForGood,
+  rejectSideFile,
   type ClosureFile,
   type RejectFile,
   type StagedFile,
 } from "./files.js";
 import { withBases } from "./scan.js";
+import { supersededBelow, supersededForGood } from "./superseding.js";
 import { ROW_GROUP_ROWS } from "./writer.js";
 
 const SMALL_BYTES = 512 * 1024;

@@ -5,9 +5,10 @@ import { commit } from "../tables/commit.js";
 import type { TableAddress } from "../tables/paths.js";
 import { readSnapshot } from "../tables/read.js";
 import { FileStager } from "../tables/stager.js";
-import { closureSideFile, rejectFiles, stateStamp, type StagedFile } from "./files.js";
+import { closureSideFile, rejectFiles, type StagedFile } from "./files.js";
 import { findNumbers } from "./reader.js";
 import { filterSql, type RejectFilter, type RejectScope } from "./scan.js";
+import { stateStamp } from "./superseding.js";
 import { stageClosures } from "./writer.js";
 
 const NUMBERS_PER_FILE = 1_000_000;

@@ -1,5 +1,6 @@
 import type { Snapshot } from "../tables/snapshot.js";
-import { supersededBelow, type RejectFile } from "./files.js";
+import type { RejectFile } from "./files.js";
+import { supersededBelow } from "./superseding.js";
 
 /** How many open rejects each job has, for those that have any. It opens no file, and counts no replay's copies. */
 export function openCounts(snapshot: Snapshot): Map<string, number> {

@@ -5,7 +5,8 @@ import { fromStored } from "../engine/types.js";
 import type { TableAddress } from "../tables/paths.js";
 import { withTableFiles } from "../tables/scan.js";
 import type { Snapshot } from "../tables/snapshot.js";
-import { closureFiles, supersededBelow, type Bases, type ClosureFile, type RejectFile } from "./files.js";
+import { closureFiles, type Bases, type ClosureFile, type RejectFile } from "./files.js";
+import { supersededBelow } from "./superseding.js";
 
 /** The rejects that one job lists, as of one version of its table. */
 export interface RejectScope {

@@ -3,6 +3,7 @@ import type { Schemas } from "../contract/schemas.js";
 import {
   decimalDigits,
   isDecimal,
+  scaleProblem,
   TIME_COLUMN,
   toDeclaredType,
   toValueType,
@@ -46,13 +47,11 @@ function toColumn({ name, nullable = true, type, queryAggregator, ...declared }:
   };
 }
 
-function typeProblems({ name, dataType, precision = 38, scale = 9 }: Schemas["Column"], at: string): Problem[] {
-  if (name === TIME_COLUMN && dataType !== "timestamp")
+function typeProblems(column: Schemas["Column"], at: string): Problem[] {
+  if (column.name === TIME_COLUMN && column.dataType !== "timestamp")
     return [{ target: `${at}.dataType`, message: "__time is always a timestamp." }];
-  const fits = dataType !== "decimal" || scale <= precision;
-  return fits
-    ? []
-    : [{ target: `${at}.scale`, message: `A scale of ${scale} does not fit a precision of ${precision}.` }];
+  const message = scaleProblem(column);
+  return message ? [{ target: `${at}.scale`, message }] : [];
 }
 
 /** What a PUT makes of a table. What the request leaves out stays as it is. */

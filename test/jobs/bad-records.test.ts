@@ -1,49 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { startService } from "../support/service.js";
-import { waitFor } from "../support/wait.js";
+import { FAULTS, order, orderLoader, ORDERS } from "./orders.js";
 
 // Splits of a few records each, so that every promise here is also kept across splits.
 const service = await startService({ env: { TALLYHOUSE_SPLIT_BYTES: "900" } });
 
-const FAULTS = [
-  { change: { qty: "many" }, code: "InvalidValue", column: "qty" },
-  { change: { qty: 55.11 }, code: "InvalidValue", column: "qty" },
-  { change: { at: "2019-08-22T:30:42Z" }, code: "InvalidValue", column: "__time" },
-  { change: { user: undefined }, code: "NullNotAllowed", column: "user" },
-];
-const order = (id: number, change = {}) =>
-  JSON.stringify({ id, at: "2025-01-02T03:04:05Z", user: 7, qty: 2, ...change });
-/** A hundred orders, of which every fifth is bad. */
-const ORDERS = Array.from({ length: 100 }, (_, index) =>
-  order(index + 1, index % 5 === 4 ? FAULTS[((index - 4) / 5) % 4]!.change : {}),
-).join("\n");
-const THREE_BAD = order(2, { qty: "many", at: "never", user: undefined });
-
-let tables = 0;
-async function load(content: string, { mappings = [], ...spec }: any = {}) {
-  const table = `orders${++tables}`;
-  const schema = ["id", "user", "qty"].map((name) => ({ name, dataType: "long", nullable: name !== "user" }));
-  await service.post("/tables", { name: table, schema });
-  const inputSchema = [...schema.map(({ name }) => ({ name, dataType: "long" })), { name: "at", dataType: "string" }];
-  const plain = [
-    { columnName: "__time", expression: 'TIME_PARSE("at")' },
-    ...schema.map(({ name }) => ({ columnName: name, expression: `"${name}"` })),
-  ];
-  const merged = plain.map((mapping) => ({
-    ...mapping,
-    ...mappings.find(({ columnName }: any) => columnName === mapping.columnName),
-  }));
-  const job = await service.load(table, `${table}.ndjson`, content, {
-    source: { inputSchema },
-    mappings: merged,
-    ...spec,
-  });
-  const ids = async () => (await service.query(`SELECT id FROM ${table} ORDER BY id`)).map(({ id }) => id);
-  return { job, table, ids };
-}
+const load = orderLoader(service);
 const codesIn = async (id: string) => (await service.logs(id)).map(({ code }) => code);
 
 describe("limits", () => {
@@ -266,81 +229,6 @@ describe("reading rejects", async () => {
       ["NullNotAllowed", "user", 5, 5, 20],
       ["MalformedRecord", undefined, 1, 1, 101],
     ]);
-  });
-});
-
-describe("targets", () => {
-  test("three bad fields are one reject with three errors, and one row in a table target", async () => {
-    const errorFields = { count: "n", descriptions: "why", fields: "what", codes: "how" };
-    const { job } = await load(`${order(1)}\n${THREE_BAD}\n`, {
-      errorHandling: { targets: [{ type: "table", tableName: "errors", errorFields }] },
-    });
-    const rejects = await service.rejects(job.id);
-    expect(rejects.map(({ errors }) => errors.map(({ fieldName }: any) => fieldName))).toEqual([["at", "qty", "user"]]);
-    const rows = await waitFor(
-      async () => (await service.request("POST", "/query/sql", { query: "SELECT * FROM errors" })).body[0],
-    );
-    expect(rows).toMatchObject({
-      reject_id: rejects[0].id,
-      id: "2",
-      at: "never",
-      qty: "many",
-      reject_record: THREE_BAD,
-    });
-    expect(rows).toMatchObject({ n: 3, what: "at,qty,user", how: "InvalidValue,InvalidValue,NullNotAllowed" });
-    expect(rows.why).toBe(rejects[0].errors.map(({ message }: any) => message).join("; "));
-    expect(await service.query("SELECT COUNT(*) AS n FROM errors")).toEqual([{ n: 1 }]);
-  });
-
-  const folder = join(service.localRoot, "out");
-  const sentTo = (prefix: string) =>
-    existsSync(join(folder, prefix)) &&
-    readdirSync(join(folder, prefix))
-      .filter((name) => name.endsWith(".ndjson"))
-      .flatMap((name) =>
-        readFileSync(join(folder, prefix, name), "utf8")
-          .trim()
-          .split("\n")
-          .map((line) => JSON.parse(line)),
-      );
-
-  test("a folder that cannot be written delays no load, shows in the job's health, and gets everything once it can", async () => {
-    await service.post("/connections", { name: "out", type: "directory", path: folder });
-    mkdirSync(folder);
-    writeFileSync(join(folder, "bad"), "a file where the folder should be");
-    const { job } = await load(ORDERS, {
-      errorHandling: { targets: [{ type: "directory", connectionName: "out", prefix: "bad" }] },
-    });
-    const health = async () => (await service.get(`/jobs/${job.id}`)).health.code;
-    expect(job.executionStatus).toBe("completed");
-    await waitFor(async () => (await health()) === "unable_to_proceed");
-    expect((await service.request("DELETE", "/connections/out")).status).toBe(409);
-
-    rmSync(join(folder, "bad"));
-    await waitFor(async () => (await health()) === "invalid_rows_found");
-    expect(sentTo("bad")).toEqual((await service.rejects(job.id)).map((reject) => ({ jobId: job.id, ...reject })));
-  });
-
-  test("STAGE_RECORD sends the record as the failing stage saw it", async () => {
-    const targets = [{ type: "directory", connectionName: "out", prefix: "staged/" }];
-    await load(`${order(1)}\n${order(2, { user: null })}\n{"cut`, {
-      errorHandling: { targets, recordPolicy: "STAGE_RECORD" },
-    });
-    const sent = await waitFor(() => (sentTo("staged") || []).length > 0 && sentTo("staged"));
-    expect((sent as any[]).map(({ raw }) => raw)).toEqual([
-      '{"__time":"2025-01-02T03:04:05.000Z","id":2,"user":null,"qty":2}',
-      '{"cut',
-    ]);
-  });
-
-  test.each([
-    [{ type: "directory", connectionName: "ouy" }, 'Did you mean "out"'],
-    [{ type: "directory", connectionName: "out", prefix: "../elsewhere" }, "stay in it"],
-    [{ type: "table", tableName: "orders1" }, "nullable string"],
-  ])("a target that cannot work is a 400: %j", async (target, message) => {
-    await expect(load(ORDERS, { errorHandling: { targets: [target] } })).rejects.toThrow(
-      JSON.stringify(message).slice(1, -1),
-    );
   });
 });
 

@@ -66,7 +66,7 @@ export async function append(stores: Stores, table: TableRef, jobId: string, ids
   return commit(stores, table, () => appending(jobId, files));
 }
 
-export async function select(stores: Stores, table: TableRef, list: string, snapshot?: Snapshot) {
+async function select(stores: Stores, table: TableRef, list: string, snapshot?: Snapshot) {
   const at = snapshot ?? (await readSnapshot(stores, table));
   return withTableScan(stores, table, at, at.files, (relation) =>
     stores.engine.withConnection(async (connection) =>

@@ -1,8 +1,9 @@
 import { afterAll, expect, test } from "vitest";
 import { openStores } from "../../src/catalog/stores.js";
 import { keepTable, UPKEEP } from "../../src/jobs/upkeep.js";
-import { closureFiles, rejectFiles, stateStamp } from "../../src/rejects/files.js";
+import { closureFiles, rejectFiles } from "../../src/rejects/files.js";
 import { openCounts } from "../../src/rejects/open-counts.js";
+import { stateStamp } from "../../src/rejects/superseding.js";
 import { readSnapshot } from "../../src/tables/read.js";
 import { requireTable } from "../../src/tables/tables.js";
 import { startService } from "../support/service.js";

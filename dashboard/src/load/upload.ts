@@ -1,4 +1,5 @@
-import { createClient, TallyhouseError, type Schemas, type Tallyhouse } from "tallyhouse/client/client";
+import { createClient } from "tallyhouse/client/client";
+import { findUpload } from "tallyhouse/client/uploads";
 import { splitFileName } from "tallyhouse/contract/file-names";
 import type { Session } from "../session/session";
 
@@ -24,16 +25,6 @@ export async function upload(session: Session, file: File, onSent: (bytes: numbe
   const path = { projectId: client.projectId, fileName: name };
   await client.api.DELETE("/v1/projects/{projectId}/files/{fileName}", { params: { path } });
   return existing.name;
-}
-
-async function findUpload({ api, projectId }: Tallyhouse, fileName: string): Promise<Schemas["File"] | undefined> {
-  try {
-    const path = { projectId, fileName };
-    return (await api.GET("/v1/projects/{projectId}/files/{fileName}", { params: { path } })).data;
-  } catch (error) {
-    if (error instanceof TallyhouseError && error.status === 404) return undefined;
-    throw error;
-  }
 }
 
 /** `fetch` tells nothing of an upload's progress. The form is passed apart, as reading it back would fill memory. */

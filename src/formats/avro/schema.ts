@@ -1,6 +1,6 @@
 import { LIMITS } from "../../contract/limits.js";
 import type { ValueType } from "../../contract/values.js";
-import { MAX_PRECISION } from "../../sql/values/types.js";
+import { listTypeOf, MAX_PRECISION } from "../../sql/values/types.js";
 import { commonType } from "../relation/typed-sample.js";
 
 const PRIMITIVES = ["null", "boolean", "int", "long", "float", "double", "bytes", "string"] as const;
@@ -128,10 +128,8 @@ export function valueTypeOf(type: AvroType): ValueType {
       const types = type.branches.filter(({ kind }) => kind !== "null").map(valueTypeOf);
       return types.includes("json") ? "json" : types.reduce(commonType, types[0] ?? "string");
     }
-    case "array": {
-      const element = valueTypeOf(type.items);
-      return ["string", "long", "double", "float"].includes(element) ? (`${element}Array` as ValueType) : "json";
-    }
+    case "array":
+      return listTypeOf(valueTypeOf(type.items));
     case "record":
     case "map":
       return "json";

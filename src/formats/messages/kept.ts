@@ -1,4 +1,4 @@
-import type { KeptRecords } from "../../rejects/origins.js";
+import type { KeptRecords } from "../../rejects/kept.js";
 import type { FormatSettings } from "../format.js";
 import type { SchemaFinder } from "./codec.js";
 import { isBinary, valueSettings } from "./codecs.js";

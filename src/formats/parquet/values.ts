@@ -1,16 +1,15 @@
 import { DuckDBTypeId as Id, type DuckDBType } from "@duckdb/node-api";
-import type { ArrayType } from "../../contract/values.js";
 import { literal } from "../../engine/quoting.js";
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
 import { onlyIf, share } from "../../sql/fragments.js";
+import { isArray, listTypeOf } from "../../sql/values/types.js";
 import { asJson, joinList } from "../../sql/values/writing.js";
 import { typedValue, type SourceColumn, type TypedValue } from "../relation/columns.js";
 import type { Meaning, Schema } from "./schema.js";
 import { int96Value, timeOfDayValue, timestampValue } from "./times.js";
 
 const NOT_UTF8 = "The text {value} is not UTF-8. If it is binary data, leave out formatSettings.binaryAsString.";
-const ELEMENTS = new Set(["string", "long", "double", "float"]);
 
 /** The columns of a file with this schema, given the types in which DuckDB reads them. */
 export function columnsOf({ names, meanings, wrapsCollections }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
@@ -50,8 +49,8 @@ function valueOf(x: string, type: DuckDBType, walk: Walk, depth: number): TypedV
   const element = inner(item, type.valueType);
   const json = enclose("'['", joinList(each(x, orNull(element)), "','"), "']'");
   const { sql, type: elementType, failures } = element.value;
-  if (!ELEMENTS.has(elementType)) return typedValue(json, "json");
-  const arrayType = `${elementType}Array` as ArrayType;
+  const arrayType = listTypeOf(elementType);
+  if (!isArray(arrayType)) return typedValue(json, "json");
   if (failures.length > 0) return { json, value: convert(plain(json, "json"), arrayType) };
   return { json, value: plain(sql === item ? x : each(x, sql), arrayType) };
 }

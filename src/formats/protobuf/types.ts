@@ -1,5 +1,6 @@
 import { ScalarType, type DescField } from "@bufbuild/protobuf";
 import type { ValueType } from "../../contract/values.js";
+import { listTypeOf } from "../../sql/values/types.js";
 
 export const WRAPPER = /^google\.protobuf\.(Double|Float|U?Int64|U?Int32|Bool|String|Bytes)Value$/;
 export const DECIMAL = "confluent.type.Decimal";
@@ -18,8 +19,7 @@ const SCALARS: Partial<Record<ScalarType, ValueType>> = {
 export function valueTypeOf(field: DescField): ValueType {
   if (field.fieldKind === "map") return "json";
   const type = elementTypeOf(field);
-  if (field.fieldKind !== "list") return type;
-  return ["string", "long", "double", "float"].includes(type) ? (`${type}Array` as ValueType) : "json";
+  return field.fieldKind === "list" ? listTypeOf(type) : type;
 }
 
 function elementTypeOf({ scalar, message }: DescField): ValueType {

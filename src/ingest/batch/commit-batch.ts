@@ -1,5 +1,6 @@
 import type { Stores } from "../../catalog/stores.js";
-import { closureSideFile, nextNumber, NO_BASES, rejectSideFile, stateStamp, supersede } from "../../rejects/files.js";
+import { closureSideFile, NO_BASES, rejectSideFile } from "../../rejects/files.js";
+import { nextNumber, stateStamp, supersede } from "../../rejects/superseding.js";
 import { combined, Conflict, totalRows, type Change, type Receipt } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";
 import type { Snapshot } from "../../tables/snapshot.js";

@@ -1,10 +1,11 @@
 import type { Stores } from "../../catalog/stores.js";
 import { emptyTally, sumTallies } from "../../contract/tally.js";
-import { newPart } from "../../formats/format.js";
+import { newPart, readOptions } from "../../formats/format.js";
 import { inputOpener } from "../../sources/sources.js";
 import { FileStager } from "../../tables/stager.js";
 import { Pipeline } from "../pipeline/pipeline.js";
 import { compileTransform, fieldSetFor, outputsFor } from "../pipeline/transform.js";
+import { fieldsFound } from "../report/field-notes.js";
 import type { BatchPlan } from "./plan.js";
 import type { SplitResult } from "./split-result.js";
 import type { Split } from "./splits.js";
@@ -83,14 +84,12 @@ async function readSplit(
           : error?.message,
     })),
     causes: pipeline.causes.counts,
-    late: fields.late.map(({ name }) => name),
-    seen: [...fields.seen],
-    ignored: [...fields.ignored],
+    ...fieldsFound(fields),
     filled: [...filled],
   });
 
   let reported: Promise<void> = Promise.resolve();
-  const options = { engine: stores.engine, scratchPath: () => stores.storage.scratchPath(), signal };
+  const options = readOptions(stores, { signal });
   for await (const batch of opened[0]?.format.read(parts, fields, options) ?? []) {
     const outcome = await pipeline.load(batch, stager);
     for (const { part, tally } of outcome.tallies) tallies[part] = sumTallies([tallies[part]!, tally]);

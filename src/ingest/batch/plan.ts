@@ -1,29 +1,23 @@
 import { randomUUID } from "node:crypto";
-import pLimit from "p-limit";
 import type { Stores } from "../../catalog/stores.js";
-import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
-import { FieldSet } from "../../formats/field-set.js";
-import { newPart, type Format, type Input, type Sample } from "../../formats/format.js";
-import { rejectFiles, stateStamp } from "../../rejects/files.js";
+import { rejectFiles } from "../../rejects/files.js";
 import type { RejectScope } from "../../rejects/scan.js";
+import { stateStamp } from "../../rejects/superseding.js";
 import { unpackArchives } from "../../sources/archives.js";
 import { pinRejects, type RejectSelection } from "../../sources/rejects.js";
-import type { PinnedInput, SourceContext } from "../../sources/source.js";
+import type { PinnedInput } from "../../sources/source.js";
 import { inputOpener, pinInputs, type SourceType } from "../../sources/sources.js";
 import type { TableDefinition } from "../../tables/definition.js";
-import { findLoader } from "../../tables/endings.js";
 import type { TableRef } from "../../tables/paths.js";
 import { readSnapshot } from "../../tables/read.js";
-import type { Snapshot } from "../../tables/snapshot.js";
-import { compileTransform } from "../pipeline/transform.js";
 import type { TimeFilter } from "../pipeline/work.js";
 import { inferenceNotes } from "../report/field-notes.js";
 import type { Note } from "../report/notes.js";
 import { intervalFilters, replacementOf, type Replacement } from "../rewrites/replace.js";
 import type { Recipe } from "../spec/recipe.js";
-import { knownNames, needsSample, resolvedSpec, resolveRecipe } from "../spec/resolve.js";
-import { sharedSettings } from "./shared-settings.js";
+import { markLoaded } from "./loaded-files.js";
+import { settleRecipe } from "./recipe.js";
 import { planSplits, type Split, type SplitSizing } from "./splits.js";
 
 export type BatchSpec = Schemas["BatchJobSpec"];
@@ -130,84 +124,4 @@ export function replayInputs(
   const ownerId = rejectFiles(scope.snapshot, scope.jobId)[0]?.ownerId ?? scope.jobId;
   const inputs = pinRejects(scope, selection, spec.source.formatSettings ?? {});
   return { inputs, replay: { ownerId, stamp: stateStamp(scope.snapshot, ownerId) } };
-}
-
-/** Makes the recipe, from a sample of the inputs if the spec leaves anything open. */
-export async function settleRecipe(
-  context: SourceContext,
-  jobId: string,
-  spec: BatchSpec,
-  table: TableDefinition,
-  inputs: PinnedInput[],
-): Promise<{ recipe: Recipe; resolved: BatchSpec; sample?: Sample }> {
-  const readable = inputs.filter(({ skipped, error }) => skipped === undefined && error === undefined);
-  const opened = readable.map(inputOpener(context, spec.source.type));
-  const [sample, formatSettings = spec.source.formatSettings] = await Promise.all([
-    needsSample(spec) ? sampleInputs(context, spec, table, opened) : undefined,
-    sharedSettings(opened),
-  ]);
-  const recipe = resolveRecipe(jobId, spec, table, sample);
-  try {
-    compileTransform(recipe);
-  } catch (error) {
-    // Fields that a sample lacks because no input could be read are not the spec's fault.
-    throw (
-      (sample?.fields.length || !needsSample(spec) ? undefined : await readingFault(context, spec, inputs)) ?? error
-    );
-  }
-  // JSON has no header that could lack a field.
-  const sampled = new Set(inputs.length === 1 ? sample?.fields.map(({ name }) => name) : []);
-  const mayLack = (name: string): boolean => formatSettings?.format !== "nd-json" && !sampled.has(name);
-  return { recipe, sample, resolved: resolvedSpec(spec, recipe, formatSettings, mayLack) };
-}
-
-async function readingFault(
-  context: SourceContext,
-  spec: BatchSpec,
-  inputs: PinnedInput[],
-): Promise<Error | undefined> {
-  const first = inputs.find(({ skipped }) => skipped === undefined);
-  if (!first) return undefined;
-  const { input, format } = inputOpener(context, spec.source.type)(first);
-  const { engine, storage } = context.stores;
-  const [part, options] = [newPart(input), { engine, scratchPath: () => storage.scratchPath(), maxRecords: 1 }];
-  for await (const batch of format.read([part], new FieldSet([]), options)) if (batch.count > 0) return undefined;
-  const { error } = part.report;
-  return error && badArgument({ target: "source", message: `Cannot read "${input.name}". ${error.message}` });
-}
-
-async function sampleInputs(
-  context: SourceContext,
-  spec: BatchSpec,
-  table: TableDefinition,
-  opened: { input: Input; format: Format }[],
-): Promise<Sample | undefined> {
-  const format = opened[0]?.format;
-  const { engine, storage } = context.stores;
-  const alike = opened.filter((each) => each.format === format).map(({ input }) => input);
-  return format?.sample(alike, knownNames(spec, table), { engine, scratchPath: () => storage.scratchPath() });
-}
-
-export async function markLoaded(
-  { storage }: Stores,
-  table: TableRef,
-  inputs: PinnedInput[],
-  snapshot: Snapshot,
-): Promise<PinnedInput[]> {
-  const limit = pLimit(16);
-  const loaders = await Promise.all(
-    inputs.map(({ digest }) =>
-      digest === undefined ? undefined : limit(findLoader, storage, table, snapshot, digest),
-    ),
-  );
-  const earlier = new Map<string, string>();
-  return inputs.map((input, index) => {
-    const { digest, name } = input;
-    if (digest === undefined) return input;
-    const [job, twin] = [loaders[index], earlier.get(digest)];
-    if (job !== undefined) return { ...input, skipped: `Job ${job} has already loaded this content into the table.` };
-    if (twin !== undefined) return { ...input, skipped: `It has the same content as "${twin}".` };
-    earlier.set(digest, name);
-    return input;
-  });
 }

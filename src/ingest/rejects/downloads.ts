@@ -3,9 +3,9 @@ import { badArgument } from "../../contract/errors.js";
 import { stringifyJson } from "../../contract/json.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { fileWriter, layoutReader } from "../../formats/kept-records.js";
+import { distinctLayouts } from "../../rejects/kept.js";
 import { rejectPages } from "../../rejects/reader.js";
 import type { StoredReject } from "../../rejects/reject.js";
-import { distinctLayouts } from "../../rejects/origins.js";
 import type { RejectFilter, RejectScope } from "../../rejects/scan.js";
 import { presentReject } from "./presentation.js";
 

@@ -1,6 +1,7 @@
 import { counted } from "../../contract/counts.js";
 import { didYouMean } from "../../contract/suggestions.js";
 import { TIME_COLUMN } from "../../contract/values.js";
+import type { FieldSet } from "../../formats/field-set.js";
 import type { Sample } from "../../formats/format.js";
 import type { Transform } from "../pipeline/transform.js";
 import { LOAD_TIME, type Recipe } from "../spec/recipe.js";
@@ -13,6 +14,10 @@ export interface FieldFacts {
   ignored: string[];
   /** Absent if there are no rows. */
   filled?: string[];
+}
+
+export function fieldsFound({ late, seen, ignored }: FieldSet): Omit<FieldFacts, "filled"> {
+  return { late: late.map(({ name }) => name), seen: [...seen], ignored: [...ignored] };
 }
 
 /** Says where the records' fields differ from what the spec or the table expects. */

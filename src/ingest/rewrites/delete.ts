@@ -1,5 +1,6 @@
 import { counted } from "../../contract/counts.js";
-import { closureFiles, rejectFiles, supersedeByUndo, type ClosureFile } from "../../rejects/files.js";
+import { closureFiles, rejectFiles, type ClosureFile } from "../../rejects/files.js";
+import { supersedeByUndo } from "../../rejects/superseding.js";
 import { combined, totalRows, type Change, type DataFile, type Receipt, type SideFile } from "../../tables/change.js";
 import { deletedFiles, deletedSideFile, DROPPED_AT, RESTORABLE_DAYS } from "../../tables/deleted.js";
 import type { Snapshot } from "../../tables/snapshot.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Stores } from "../../catalog/stores.js";
 import { counted } from "../../contract/counts.js";
-import { reinstate } from "../../rejects/files.js";
+import { reinstate } from "../../rejects/superseding.js";
 import { combined, type Receipt } from "../../tables/change.js";
 import { deletedFiles, holdsRows, type DeletedFile } from "../../tables/deleted.js";
 import { outside } from "../../tables/intervals.js";

@@ -1,6 +1,6 @@
 import type { Schemas } from "../../contract/schemas.js";
 import { didYouMean } from "../../contract/suggestions.js";
-import { TIME_COLUMN, toValueType } from "../../contract/values.js";
+import { scaleProblem, TIME_COLUMN, toValueType } from "../../contract/values.js";
 import { isKnownEncoding } from "../../formats/text/encoding.js";
 import { checkExpression } from "../../sql/compile.js";
 import { perRecord } from "../../sql/measures.js";
@@ -57,14 +57,9 @@ function checkInputSchema(fields: Schemas["InputField"][], problems: Problems): 
   for (const index of repeats(fields.map(({ name }) => name))) {
     problems.add(`source.inputSchema[${index}].name`, `The field "${fields[index]!.name}" is there twice.`);
   }
-  fields.forEach(({ dataType, precision = 38, scale = 9 }, index) => {
-    if (dataType === "decimal" && scale > precision) {
-      problems.add(
-        `source.inputSchema[${index}].scale`,
-        `A scale of ${scale} does not fit a precision of ${precision}.`,
-      );
-    }
-  });
+  fields
+    .map(scaleProblem)
+    .forEach((message, index) => message && problems.add(`source.inputSchema[${index}].scale`, message));
 }
 
 function repeats(names: string[]): number[] {

@@ -1,5 +1,6 @@
 import type { Stores } from "../../catalog/stores.js";
-import { nextNumber, NO_BASES, rejectSideFile } from "../../rejects/files.js";
+import { NO_BASES, rejectSideFile } from "../../rejects/files.js";
+import { nextNumber } from "../../rejects/superseding.js";
 import { advance, type Positions } from "../../sources/streams/stream.js";
 import type { Receipt } from "../../tables/change.js";
 import { commit } from "../../tables/commit.js";

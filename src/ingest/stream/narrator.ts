@@ -1,7 +1,7 @@
 import { accepted } from "../../contract/tally.js";
 import { MESSAGE_TIME } from "../../formats/messages/message.js";
 import { CauseCounter, causeKey, type CauseCount } from "../pipeline/causes.js";
-import { fieldNotes } from "../report/field-notes.js";
+import { fieldNotes, fieldsFound } from "../report/field-notes.js";
 import { causeNotes, type Note } from "../report/notes.js";
 import { rollupNotes } from "../report/rollup-notes.js";
 import type { Loading, Staged } from "./stage.js";
@@ -25,9 +25,8 @@ export class Narrator {
     for (const name of filled) this.#filled.add(name);
     this.#rows += tally.numRowsPersisted;
     const facts = {
-      late: fields.late.map(({ name }) => name),
+      ...fieldsFound(fields),
       seen: [...fields.seen, MESSAGE_TIME],
-      ignored: [...fields.ignored],
       filled: this.#rows > 0 ? [...this.#filled] : undefined,
     };
     const aboutFields = fieldNotes(transform, facts).filter(({ code, message }) =>

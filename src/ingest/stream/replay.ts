@@ -4,7 +4,7 @@ import { layoutReader } from "../../formats/kept-records.js";
 import { keptMessages } from "../../formats/messages/kept.js";
 import { MESSAGE_TIME } from "../../formats/messages/message.js";
 import { rejectFiles } from "../../rejects/files.js";
-import { readKeptRecords } from "../../rejects/origins.js";
+import { readKeptRecords } from "../../rejects/kept.js";
 import type { RejectScope } from "../../rejects/scan.js";
 import { schemaFinder } from "../../sources/registry.js";
 import type { SourceContext } from "../../sources/source.js";

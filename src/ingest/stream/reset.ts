@@ -1,5 +1,5 @@
 import type { Stores } from "../../catalog/stores.js";
-import { supersede } from "../../rejects/files.js";
+import { supersede } from "../../rejects/superseding.js";
 import { advance, type Stream } from "../../sources/streams/stream.js";
 import { commit } from "../../tables/commit.js";
 import type { Note } from "../report/notes.js";

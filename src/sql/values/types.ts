@@ -10,6 +10,11 @@ export function elementOf(type: ArrayType): ElementType {
   return type.slice(0, -"Array".length) as ElementType;
 }
 
+/** The type that holds a list of these: an array if there is one for them. */
+export function listTypeOf(element: ValueType): ValueType {
+  return ["string", "long", "double", "float"].includes(element) ? (`${element}Array` as ArrayType) : "json";
+}
+
 export function isFloating(type: ValueType): type is "double" | "float" {
   return type === "double" || type === "float";
 }

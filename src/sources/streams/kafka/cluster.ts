@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
 import type * as Kafka from "@platformatic/kafka";
 import { badArgument, Outage } from "../../../contract/errors.js";
+import { groupBy } from "../../../contract/grouping.js";
 import { didYouMean } from "../../../contract/suggestions.js";
 import type { StartingPoint } from "../stream.js";
 import { clientOptions, kafkaOutage, loadKafka, type KafkaConnection, type Library } from "./client.js";
@@ -20,12 +21,6 @@ export interface Partition {
 }
 
 export const nameOf = ({ topic, partition }: Pick<Partition, "topic" | "partition">): string => `${topic}:${partition}`;
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))!).push(item);
-  return groups;
-}
 
 export const leaderOf = ({ leader }: Partition): string => `${leader.host}:${leader.port}`;
 

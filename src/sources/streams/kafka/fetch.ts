@@ -1,6 +1,7 @@
 import type * as Kafka from "@platformatic/kafka";
+import { groupBy } from "../../../contract/grouping.js";
 import type { Message } from "../../../formats/messages/message.js";
-import { groupBy, READ_COMMITTED, type Cluster, type Partition } from "./cluster.js";
+import { READ_COMMITTED, type Cluster, type Partition } from "./cluster.js";
 
 const FETCH_BYTES = 16 * 1024 * 1024;
 const PARTITION_BYTES = 8 * 1024 * 1024;

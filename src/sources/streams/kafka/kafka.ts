@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Outage } from "../../../contract/errors.js";
+import { groupBy } from "../../../contract/grouping.js";
 import type { Schemas } from "../../../contract/schemas.js";
 import {
   advance,
@@ -11,7 +12,7 @@ import {
   type StreamSource,
 } from "../stream.js";
 import type { KafkaConnection } from "./client.js";
-import { Cluster, groupBy, leaderOf, nameOf, type Partition } from "./cluster.js";
+import { Cluster, leaderOf, nameOf, type Partition } from "./cluster.js";
 import { fetchFrom, type Fetched } from "./fetch.js";
 import { findLosses, isRemade, movesTo } from "./losses.js";
 

@@ -1,5 +1,6 @@
+import { groupBy } from "../../../contract/grouping.js";
 import type { Chunk, Positions } from "../stream.js";
-import { groupBy, nameOf, type Cluster, type Partition } from "./cluster.js";
+import { nameOf, type Cluster, type Partition } from "./cluster.js";
 
 const MOST_LOSSES_NAMED = 10;
 
