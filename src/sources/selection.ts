@@ -69,16 +69,24 @@ export async function pinSelection(selection: Selection, store: ObjectStore): Pr
   });
 }
 
+/** Whether a prefix or the pattern would select a file with this key. */
+export function wouldList(selection: Selection, key: string): boolean {
+  return searchesOf(selection).some(({ prefix, matches }) => key.startsWith(prefix) && matches(key));
+}
+
 /** As in a shell, a name that starts with a dot is listed only where the prefix or the pattern spells the dot out. */
-async function listSelected({ prefixes = [], pattern }: Selection, store: ObjectStore): Promise<FoundObject[]> {
-  const searches = pattern
+function searchesOf({ prefixes = [], pattern }: Selection): { prefix: string; matches(key: string): boolean }[] {
+  return pattern
     ? [{ prefix: /^[^*?[{(!@+\\]*/.exec(pattern)![0], matches: picomatch(pattern, { nonegate: true }) }]
     : prefixes.map((prefix) => ({
         prefix,
         matches: (key: string): boolean => !`/${key}`.includes("/.", prefix.length),
       }));
+}
+
+async function listSelected(selection: Selection, store: ObjectStore): Promise<FoundObject[]> {
   const objects: FoundObject[] = [];
-  for (const { prefix, matches } of searches) {
+  for (const { prefix, matches } of searchesOf(selection)) {
     for await (const object of store.list(prefix)) {
       if (matches(object.key) && !MARKER.test(object.key) && objects.push(object) > MOST_OBJECTS) {
         throw badArgument({

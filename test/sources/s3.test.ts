@@ -176,3 +176,22 @@ test("an outage blocks the job, and skips nothing", async () => {
   await s3.start();
   expect((await service.waitForJob(id)).totals.numRowsPersisted).toBe(1);
 });
+
+test.each([
+  [{ prefixes: [""] }, "rejects", 400],
+  [{ prefixes: ["in/"] }, "in/bad/", 400],
+  [{ pattern: "**/*.ndjson" }, undefined, 400],
+  [{ prefixes: ["in/"] }, "in/.bad/", 201],
+  [{ pattern: "in/**/*.csv" }, "in/bad/", 201],
+])("rejects cannot go where the source would read them back: %j and %s", async (source, prefix, status) => {
+  const errorHandling = { targets: [{ type: "s3", connectionName: "bucket", prefix }] };
+  const reply = await service.request("POST", "/jobs", specOf(source, { errorHandling }));
+  expect(reply.status).toBe(status);
+  expect(reply.body.error?.target).toBe(status === 400 ? "errorHandling.targets[0].prefix" : undefined);
+});
+
+test("a key that repeats the connection's prefix is shown as it was looked for", async () => {
+  await connect("prefixed", { prefix: "orders/" });
+  const job = await service.runJob(specOf({ connectionName: "prefixed", objects: ["orders/1.csv"] }));
+  expect(job.statusMessage).toContain(`s3://${s3.bucket}/orders/orders/1.csv`);
+});

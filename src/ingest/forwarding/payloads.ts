@@ -17,6 +17,10 @@ export function asJson(reject: StoredReject, { jobId, recordPolicy }: Delivery):
 /** A delivery as one NDJSON file. Its name follows from its first reject, so sending it again replaces it. */
 export function asFile(delivery: Delivery, prefix: string = ""): { name: string; content: Buffer } {
   const { jobId, rejects } = delivery;
-  const name = `${prefix}${/[^/]$/.test(prefix) ? "/" : ""}${jobId}-${String(rejects[0]!.number).padStart(12, "0")}.ndjson`;
+  const name = fileName(prefix, jobId, rejects[0]!.number);
   return { name, content: Buffer.from(rejects.map((reject) => `${asJson(reject, delivery)}\n`).join("")) };
+}
+
+export function fileName(prefix: string, jobId: string, firstNumber: number): string {
+  return `${prefix}${/[^/]$/.test(prefix) ? "/" : ""}${jobId}-${String(firstNumber).padStart(12, "0")}.ndjson`;
 }

@@ -1,9 +1,11 @@
 import type { Schemas } from "../../contract/schemas.js";
+import { wouldList } from "../../sources/selection.js";
 import type { SourceContext } from "../../sources/source.js";
 import { Problems } from "../spec/problems.js";
 import { DIRECTORY_TARGET } from "./directory.js";
 import { KAFKA_TARGET } from "./kafka.js";
 import { MQTT_TARGET } from "./mqtt.js";
+import { fileName } from "./payloads.js";
 import { S3_TARGET } from "./s3.js";
 import { TABLE_TARGET } from "./table.js";
 import type { RejectTarget } from "./target.js";
@@ -17,6 +19,9 @@ const TARGETS: { [Type in TargetSpec["type"]]: RejectTarget<Extract<TargetSpec, 
   s3: S3_TARGET,
   table: TABLE_TARGET,
 };
+
+const READ_BACK =
+  'The source would select the files of rejects, and its next run would load them as records. Use a prefix outside the selection, or a hidden one such as ".rejects/".';
 
 export function targetOf({ type }: TargetSpec): RejectTarget<TargetSpec> {
   return TARGETS[type];
@@ -35,8 +40,16 @@ export async function checkTargets(context: SourceContext, spec: Schemas["JobSpe
     if (target.type === "table" && "target" in spec && target.tableName === spec.target.tableName) {
       problems.add(`${at}.tableName`, "Rejects cannot go to the table that the job loads.");
     }
+    if (isReadBack(target, spec)) problems.add(`${at}.prefix`, READ_BACK);
   }
   problems.throwIfAny();
+}
+
+function isReadBack(target: TargetSpec, spec: Schemas["JobSpec"]): boolean {
+  if ((target.type !== "s3" && target.type !== "directory") || spec.type !== "batch") return false;
+  const { source } = spec;
+  if (source.type !== target.type || source.connectionName !== target.connectionName) return false;
+  return wouldList(source, fileName(target.prefix ?? "", "job", 0));
 }
 
 export function describeTarget(target: TargetSpec): string {

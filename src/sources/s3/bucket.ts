@@ -44,7 +44,9 @@ export class Bucket implements ObjectStore {
     if (head) return { key, size: head.ContentLength!, version: head.ETag! };
     // A reply to HEAD has no body to say whether it is the bucket that is missing.
     await this.#ask((s3) => s3.listObjectsV2(this.#listing(key, 1)).catch(unless(403)));
-    return MISSING;
+    return this.#prefix
+      ? `${MISSING} Keys follow the connection's prefix, so this is ${this.location}${key}.`
+      : MISSING;
   }
 
   async *list(prefix: string): AsyncGenerator<FoundObject> {
