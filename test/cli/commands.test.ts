@@ -184,7 +184,7 @@ test("a service that is not there, a wrong key and an unknown job each get one c
 
 test("a thin command loads none of the service's modules", async () => {
   const { stderr } = await tallyhouse(["jobs"], { cwd, env: { ...env, NODE_DEBUG: "esm" } }).done;
-  expect(stderr).toContain("commands/jobs.js");
+  expect(stderr).toContain("chunks/jobs-");
   expect(stderr).not.toMatch(/node_modules\/(express|ioredis|bullmq|@duckdb|ajv)/);
 });
 
