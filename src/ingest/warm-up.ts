@@ -2,7 +2,7 @@ import type { Stores } from "../catalog/stores.js";
 import { pinInputs } from "../sources/sources.js";
 import { newDefinition } from "../tables/definition.js";
 import type { BatchSpec } from "./batch/plan.js";
-import { previewBatch } from "./preview.js";
+import { previewBatch } from "./batch/preview.js";
 
 const SPEC: BatchSpec = {
   type: "batch",

@@ -2,7 +2,7 @@ import type { Stores } from "../catalog/stores.js";
 import { RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { replayInputs, type BatchGiven, type BatchSpec } from "../ingest/batch/plan.js";
-import { previewBatch } from "../ingest/preview.js";
+import { previewBatch } from "../ingest/batch/preview.js";
 import { replaySpec, selectionOf, type ReplayedSpecs } from "../ingest/rejects/replay.js";
 import { replaysOf } from "../ingest/rewrites/delete.js";
 import { checkLoadSpec } from "../ingest/spec/check.js";

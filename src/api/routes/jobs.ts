@@ -1,7 +1,7 @@
 import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { checkBatch } from "../../ingest/batch/accept.js";
-import { previewBatch } from "../../ingest/preview.js";
+import { previewBatch } from "../../ingest/batch/preview.js";
 import { checkStatement } from "../../ingest/statements/accept.js";
 import { readsTables } from "../../ingest/statements/showing.js";
 import { previewStream } from "../../ingest/stream/preview.js";
