@@ -6,7 +6,8 @@ const INTRODUCTION = `# Functions
 
 <!-- Generated from src/sql/functions. To refresh it: npx vitest run test/sql/functions.test.ts --update -->
 
-These work in mappings, filters, checks and queries; aggregates only in queries. [SQL](sql.md) describes the rest of the
+These work in mappings, filters, checks and queries; aggregates only in queries, SQL jobs and
+[rollups](aggregate-tables.md#loading). [SQL](sql.md) describes the rest of the
 language. Arguments in brackets are optional. Patterns, paths, periods, units, zones and digits are written out, not read
 from a column. A null argument gives null unless the entry says otherwise.`;
 
