@@ -1,4 +1,5 @@
-import { rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
+import type { DuckDBConnection } from "@duckdb/node-api";
 import { JOB_COLUMN, type Field } from "../contract/values.js";
 import type { Memory } from "../engine/columns/memory.js";
 import { constantText, type Vector } from "../engine/columns/vectors.js";
@@ -7,11 +8,11 @@ import { onDisk } from "../storage/disk.js";
 import type { Storage } from "../storage/storage.js";
 import { newFilePath, tableKey, type TableAddress } from "./paths.js";
 import { fileStats, type ColumnSummary } from "./stats.js";
-import type { SummarizedFile } from "./write.js";
+import { copyRows, type SummarizedFile } from "./write.js";
 
 const MOST_UNPUBLISHED = 4;
 
-/** Writes vectors as files of a table. Each is synced, or uploaded, while the writer goes on to the next. */
+/** Writes vectors, or the rows of a SELECT, as files of a table. Each is synced, or uploaded, while the writer goes on to the next. */
 export class FileStager {
   #publishing: Promise<void>[] = [];
 
@@ -25,20 +26,17 @@ export class FileStager {
     rows: Int32Array,
     { folder, rowGroupRows }: { folder?: string; rowGroupRows?: number } = {},
   ): Promise<WrittenFile & { path: string }> {
-    await this.#publishing.at(-MOST_UNPUBLISHED);
-    const scratch = this.storage.scratchPath();
     const path = newFilePath(folder);
-    try {
-      const written = await onDisk(() => writeParquet(scratch, columns, rows, { compressed: true, rowGroupRows }));
-      const publishing = this.storage.publish(scratch, tableKey(this.table, path));
-      // Its failure is reported by `published`.
-      publishing.catch(() => rm(scratch, { force: true }));
-      this.#publishing.push(publishing);
-      return { ...written, path };
-    } catch (error) {
-      await rm(scratch, { force: true });
-      throw error;
-    }
+    const write = (scratch: string): Promise<WrittenFile> =>
+      writeParquet(scratch, columns, rows, { compressed: true, rowGroupRows });
+    return { ...(await this.#stageAt(path, write)), path };
+  }
+
+  /** Stages the rows of a SELECT that gives `columns` and `__job_id`. */
+  stageSelect(connection: DuckDBConnection, selectSql: string, columns: readonly Field[]): Promise<SummarizedFile[]> {
+    return copyRows(this.storage, connection, selectSql, columns, (local, path) =>
+      this.#stageAt(path, (scratch) => rename(local, scratch)),
+    );
   }
 
   /** Stages the chosen rows of these columns as a data file that `jobId` wrote. */
@@ -67,5 +65,21 @@ export class FileStager {
     const waiting = [...this.#publishing];
     await Promise.all(waiting);
     this.#publishing = this.#publishing.filter((publishing) => !waiting.includes(publishing));
+  }
+
+  async #stageAt<T>(path: string, write: (scratch: string) => Promise<T>): Promise<T> {
+    await this.#publishing.at(-MOST_UNPUBLISHED);
+    const scratch = this.storage.scratchPath();
+    try {
+      const written = await onDisk(() => write(scratch));
+      const publishing = this.storage.publish(scratch, tableKey(this.table, path));
+      // Its failure is reported by `published`.
+      publishing.catch(() => rm(scratch, { force: true }));
+      this.#publishing.push(publishing);
+      return written;
+    } catch (error) {
+      await rm(scratch, { force: true });
+      throw error;
+    }
   }
 }

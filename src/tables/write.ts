@@ -5,6 +5,7 @@ import type { Field } from "../contract/values.js";
 import { identifier, literal } from "../engine/quoting.js";
 import { toStored } from "../engine/types.js";
 import { onDisk } from "../storage/disk.js";
+import type { Storage } from "../storage/storage.js";
 import type { DataFile } from "./change.js";
 import { storedColumns } from "./definition.js";
 import { newFilePath, tableKey, type TableAddress } from "./paths.js";
@@ -30,12 +31,25 @@ interface Written {
  * Stores the rows of a SELECT as data files, ready for a commit; none if it has no rows. The SELECT gives `columns` and
  * `__job_id`, by name and in their engine types.
  */
-export async function writeRows(
+export function writeRows(
   { storage }: Stores,
   connection: DuckDBConnection,
   table: TableAddress,
   selectSql: string,
   columns: readonly Field[],
+): Promise<SummarizedFile[]> {
+  return copyRows(storage, connection, selectSql, columns, (local, path) =>
+    storage.publish(local, tableKey(table, path)),
+  );
+}
+
+/** Writes such rows as local files. `take` must move each one away, and see that it gets to its path in the table. */
+export async function copyRows(
+  storage: Storage,
+  connection: DuckDBConnection,
+  selectSql: string,
+  columns: readonly Field[],
+  take: (local: string, path: string) => Promise<void>,
 ): Promise<SummarizedFile[]> {
   const stored = storedColumns(columns);
   const list = stored.map(({ name, type }) => `${toStored(`source.${identifier(name)}`, type)} AS ${identifier(name)}`);
@@ -47,7 +61,7 @@ export async function writeRows(
     for (const written of result.getRowObjectsJS() as unknown as Written[]) {
       if (written.count === 0n) continue;
       const path = newFilePath();
-      await storage.publish(written.filename, tableKey(table, path));
+      await take(written.filename, path);
       const summaries = summarize(written, stored);
       const stats = fileStats(summaries);
       files.push({ path, size: Number(written.file_size_bytes), rows: Number(written.count), stats, summaries });

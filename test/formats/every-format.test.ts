@@ -1,7 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { avroOf, avroRecord, clickHouseFile, COMPRESSORS, parquetOf } from "../support/files.js";
+import { stripedOrc } from "./striped-orc.js";
 import { startS3 } from "../support/s3.js";
 import { startService } from "../support/service.js";
 import { codesOf, loaderOn, schemaOf } from "./loading.js";
@@ -9,7 +10,7 @@ import { codesOf, loaderOn, schemaOf } from "./loading.js";
 // What every batch source, format and compression promises. Splits are tiny, so each file that can be split is.
 
 const [service, s3] = await Promise.all([startService({ env: { TALLYHOUSE_SPLIT_BYTES: "30000" } }), startS3()]);
-const { outcome, newTable, replay } = loaderOn(service);
+const { outcome, newTable, replay, load: loadUpload } = loaderOn(service);
 const secrets = {
   type: "access_key",
   accessKeyId: s3.credentials.accessKeyId,
@@ -121,4 +122,18 @@ describe.concurrent.each(CASES)("%s, %s", (type, extension) => {
     // These need their end, or have a single block.
     if (!/parquet|orc|bz2|zst|sz/.test(extension)) expect(rows.length).toBeGreaterThan(COUNT / 2);
   });
+});
+
+test.concurrent("an ORC file is split by stripe, and its records keep their numbers", async () => {
+  const stripes = [0, 2000, 4000].map(
+    (first) =>
+      `SELECT *, repeat('.', 20) AS padding FROM (${valuesOf(2000, `(SELECT toInt64(number) AS id FROM numbers(${first}, #))`)})`,
+  );
+  const source = { inputSchema: schemaOf({ id: "long", n: "long" }) };
+  const { table, rows, rejects } = await loadUpload("orc", await stripedOrc(stripes), { source });
+  expect(rows.map(({ id }) => id)).toEqual([...Array(COUNT).keys()].filter((id) => !BAD.includes(id)));
+  expect(rejects.map(({ recordNumber }) => recordNumber)).toEqual(BAD.map((id) => id + 1));
+  // Read as one split, so few records would share a file.
+  const { location } = await service.get(`/tables/${table}`);
+  expect(readdirSync(location).filter((name) => name.endsWith(".parquet"))).toHaveLength(stripes.length);
 });

@@ -63,7 +63,7 @@ export class Pipeline {
   /** Stages the batch's files. Its rejects are numbered on from those of the batch before. */
   load(batch: RecordBatch, stager: FileStager): Promise<StoredOutcome> {
     return this.#run(batch, async (work, judgement) => {
-      const rows = await stageRows(this.stores, stager, work, acceptedRecords(work, judgement));
+      const rows = await stageRows(stager, work, acceptedRecords(work, judgement));
       const rejects = await this.#rejectsOf(work, judgement);
       const errorCount = judgement.bad.reduce(
         (sum, { record, errors }) => sum + (judgement.verdicts[record] === DISCARDED ? 0 : errors.length),

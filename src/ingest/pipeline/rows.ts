@@ -1,4 +1,3 @@
-import type { Stores } from "../../catalog/stores.js";
 import { JOB_COLUMN } from "../../contract/values.js";
 import { selectRows } from "../../engine/columns/vectors.js";
 import { identifier, literal } from "../../engine/quoting.js";
@@ -6,7 +5,7 @@ import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
 import { clustered } from "../../tables/clustering.js";
 import type { FileStager } from "../../tables/stager.js";
-import { writeRows, type SummarizedFile } from "../../tables/write.js";
+import type { SummarizedFile } from "../../tables/write.js";
 import { writeRolledUp } from "./rollup.js";
 import { outputAlias } from "./transform.js";
 import { columnVectors } from "./vectors.js";
@@ -25,18 +24,13 @@ export function acceptedRecords({ batch }: Work, { verdicts, end }: Judgement): 
 }
 
 /** Stages the rows of these records as data files. DuckDB writes them only if it has to sort or group them, or compute text. */
-export async function stageRows(
-  stores: Stores,
-  stager: FileStager,
-  work: Work,
-  records: Int32Array,
-): Promise<WrittenRows> {
+export async function stageRows(stager: FileStager, work: Work, records: Int32Array): Promise<WrittenRows> {
   if (records.length === 0) return { files: [], empty: work.outputs.map(({ column }) => column.name) };
   const { timeResolution, clustering } = work.transform.recipe;
   const ready = timeResolution === undefined && !clustering && (await columnVectors(work, records));
   const written = ready
     ? [await stager.stageRows(ready, work.transform.recipe.jobId, records, work.batch.memory)]
-    : await stageComputed(stores, stager, work, records);
+    : await stageComputed(stager, work, records);
   const isEmpty = (name: string): boolean =>
     written.every(({ rows, summaries }) => summaries.find((summary) => summary.name === name)?.nulls === rows);
   return {
@@ -45,18 +39,13 @@ export async function stageRows(
   };
 }
 
-function stageComputed(
-  stores: Stores,
-  { table }: FileStager,
-  work: Work,
-  records: Int32Array,
-): Promise<SummarizedFile[]> {
+function stageComputed(stager: FileStager, work: Work, records: Int32Array): Promise<SummarizedFile[]> {
   const columns = work.outputs.map(({ column }) => column);
   const values = columns.map(({ name }, index) => `${outputAlias(index)} AS ${identifier(name)}`);
   const job = `${literal(work.transform.recipe.jobId)} AS ${JOB_COLUMN}`;
   return withOutputs(work, records, [...columns.keys()], [], (rows) =>
     writeRolledUp(work.transform.recipe, columns, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, (select, all) =>
-      writeRows(stores, work.connection, table, clustered(select, all, work.transform.recipe.clustering), all),
+      stager.stageSelect(work.connection, clustered(select, all, work.transform.recipe.clustering), all),
     ),
   );
 }
