@@ -1,3 +1,4 @@
+import { FORMULA_START } from "../contract/spreadsheets.js";
 import type { Schemas } from "../contract/schemas.js";
 import type { Field } from "../contract/values.js";
 import { literal } from "../engine/quoting.js";
@@ -43,6 +44,6 @@ function csvCell({ sql, type }: NamedValue): string {
   const text = asText(sql, type);
   if (type !== "string" && type !== "json" && !isArray(type)) return text;
   const quoted = (lead: string): string => `${literal(`"${lead}`)} || replace(${text}, '"', '""') || '"'`;
-  const formula = String.raw`regexp_matches(${text}, '^[-+=@\t\r]') AND NOT regexp_full_match(${text}, '[-+]?[\d.]*([eE][-+]?\d+)?')`;
+  const formula = String.raw`regexp_matches(${text}, ${literal(FORMULA_START)}) AND NOT regexp_full_match(${text}, '[-+]?[\d.]*([eE][-+]?\d+)?')`;
   return String.raw`CASE WHEN ${formula} THEN ${quoted("'")} WHEN regexp_matches(${text}, '^$|[",\r\n]') THEN ${quoted("")} ELSE ${text} END`;
 }

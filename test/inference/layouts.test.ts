@@ -163,7 +163,7 @@ test("a workbook is refused by name", async () => {
 
 test("a reject is replayed as its file was read", async () => {
   const content = `Prices\n\nid; price;\n${"1; 1.000,5;\n".repeat(5)}x; 2.000,25;\n2; N/A;\n3; N/A;\n`;
-  const { job, table } = await load(content);
+  const { job, table } = await load(content, { source: { formatSettings: { nullValues: ["N/A"] } } });
   const mappings = [{ columnName: "id", expression: "9" }];
   await service.waitForJob((await service.post(`/jobs/${job.id}/replay`, { mappings })).id);
   expect(await service.query(`SELECT price FROM ${table} WHERE id = 9`)).toEqual([{ price: 2000.25 }]);

@@ -14,7 +14,7 @@ export const CLOSE_BRACKET = 0x5d;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;
 
-export const NULL_WORD = 0x6c6c756e;
+const NULL_WORD = 0x6c6c756e;
 const BACKSLASHES = repeated(BACKSLASH);
 const TRUE_WORD = 0x65757274;
 const ALSE_WORD = 0x65736c61;

@@ -17,7 +17,7 @@ export interface StagedField {
 }
 
 /** A column that numbers records as their batch does. */
-export function recordNumbers(memory: Memory, records: Int32Array): NamedVector {
+function recordNumbers(memory: Memory, records: Int32Array): NamedVector {
   const vector = new NumberVector("long", memory, (records.at(-1) ?? 0) + 1);
   for (let index = 0; index < records.length; index++) vector.setInteger(records[index]!, records[index]!);
   return { name: "record", vector };

@@ -5,7 +5,7 @@ import { stricter } from "./policy.js";
 /** What becomes of a record. The first two give a row. */
 export const ACCEPTED = 0;
 export const WARNED = 1;
-export const KEPT = 2;
+const KEPT = 2;
 export const DISCARDED = 3;
 const FILTERED = 4;
 const REASONS: FilterReason[] = ["filterExpression", "interval", "rejectionPeriod", "tombstone"];

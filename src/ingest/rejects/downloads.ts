@@ -2,6 +2,7 @@ import type { Stores } from "../../catalog/stores.js";
 import { badArgument } from "../../contract/errors.js";
 import { stringifyJson } from "../../contract/json.js";
 import type { Schemas } from "../../contract/schemas.js";
+import { FORMULA_START } from "../../contract/spreadsheets.js";
 import { fileWriter, layoutReader } from "../../formats/kept-records.js";
 import { distinctLayouts } from "../../rejects/kept.js";
 import { rejectPages } from "../../rejects/reader.js";
@@ -15,6 +16,7 @@ export interface Download {
   chunks: AsyncIterable<string | Uint8Array>;
 }
 
+const FORMULA = new RegExp(FORMULA_START);
 const POSITIONS = [
   "id",
   "state",
@@ -71,9 +73,7 @@ function cellsOf(reject: Schemas["Reject"]): (string | number | undefined)[] {
   return [...POSITIONS.map((name) => reject[name]), ...errors, reject.rawEncoding, reject.raw];
 }
 
-/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it. */
 function csvLine(cells: (string | number | undefined)[]): string {
-  const quote = (text: string): string =>
-    `"${(/^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+  const quote = (text: string): string => `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
   return `${cells.map((cell) => (typeof cell === "string" ? quote(cell) : (cell ?? ""))).join(",")}\r\n`;
 }
