@@ -32,11 +32,17 @@ export class FileStager {
     return { ...(await this.#stageAt(path, write)), path };
   }
 
-  /** Stages the rows of a SELECT that gives `columns` and `__job_id`. */
-  stageSelect(connection: DuckDBConnection, selectSql: string, columns: readonly Field[]): Promise<SummarizedFile[]> {
-    return copyRows(this.storage, connection, selectSql, columns, (local, path) =>
-      this.#stageAt(path, (scratch) => rename(local, scratch)),
-    );
+  /** Stages the rows of a SELECT that gives `columns` as data files that `jobId` wrote. */
+  stageSelect(
+    connection: DuckDBConnection,
+    selectSql: string,
+    columns: readonly Field[],
+    jobId: string,
+  ): Promise<SummarizedFile[]> {
+    return copyRows(this.storage, connection, selectSql, columns, {
+      jobId,
+      take: (local, path) => this.#stageAt(path, (scratch) => rename(local, scratch)),
+    });
   }
 
   /** Stages the chosen rows of these columns as a data file that `jobId` wrote. */

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Stores } from "../catalog/stores.js";
-import type { Field } from "../contract/values.js";
+import { JOB_COLUMN, type Field } from "../contract/values.js";
 import { identifier, literal } from "../engine/quoting.js";
 import { toStored } from "../engine/types.js";
 import { onDisk } from "../storage/disk.js";
@@ -38,21 +38,31 @@ export function writeRows(
   selectSql: string,
   columns: readonly Field[],
 ): Promise<SummarizedFile[]> {
-  return copyRows(storage, connection, selectSql, columns, (local, path) =>
-    storage.publish(local, tableKey(table, path)),
-  );
+  const take: Copying["take"] = (local, path) => storage.publish(local, tableKey(table, path));
+  return copyRows(storage, connection, selectSql, columns, { take });
 }
 
-/** Writes such rows as local files. `take` must move each one away, and see that it gets to its path in the table. */
+interface Copying {
+  /** Must move a local file away, and see that it gets to its path in the table. */
+  take(local: string, path: string): Promise<void>;
+  /** Where one job wrote all the rows. */
+  jobId?: string;
+}
+
+/** Writes such rows as local files. */
 export async function copyRows(
   storage: Storage,
   connection: DuckDBConnection,
   selectSql: string,
   columns: readonly Field[],
-  take: (local: string, path: string) => Promise<void>,
+  { take, jobId }: Copying,
 ): Promise<SummarizedFile[]> {
   const stored = storedColumns(columns);
-  const list = stored.map(({ name, type }) => `${toStored(`source.${identifier(name)}`, type)} AS ${identifier(name)}`);
+  const list = stored.map(({ name, type }) => {
+    // As text, DuckDB would hash and compare the same id for every row, which is a tenth of its work.
+    if (name === JOB_COLUMN && jobId) return `CAST(${literal(jobId)} AS ENUM(${literal(jobId)})) AS ${JOB_COLUMN}`;
+    return `${toStored(`source.${identifier(name)}`, type)} AS ${identifier(name)}`;
+  });
   const folder = storage.scratchPath();
   try {
     const copy = `COPY (SELECT ${list.join(", ")} FROM (${selectSql}) AS source) TO ${literal(folder)} (${OPTIONS})`;
@@ -62,7 +72,9 @@ export async function copyRows(
       if (written.count === 0n) continue;
       const path = newFilePath();
       await take(written.filename, path);
-      const summaries = summarize(written, stored);
+      const summaries = summarize(written, stored).map((summary) =>
+        summary.name === JOB_COLUMN && jobId ? { ...summary, min: jobId, max: jobId } : summary,
+      );
       const stats = fileStats(summaries);
       files.push({ path, size: Number(written.file_size_bytes), rows: Number(written.count), stats, summaries });
     }

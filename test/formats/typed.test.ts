@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { AVRO_CODECS, avroOf, avroRecord, clickHouseFile, parquetOf, zipOf } from "../support/files.js";
 import { startService } from "../support/service.js";
@@ -336,4 +338,14 @@ test.concurrent.each([
   const spec = { type: "batch", target: { type: "table", tableName: "unmade" }, createTableIfNotExists: true, source };
   const { totals, records, rows } = await service.post("/jobs/preview", spec);
   expect([totals.numRowsRead, records[1], rows[2].id]).toEqual([1000, '{"id":1}', 2]);
+});
+
+test.concurrent("rows that DuckDB writes carry their job, and so do their file's statistics", async () => {
+  const { job, table } = await load("parquet", await parquetOf("SELECT range AS id FROM range(3)"));
+  expect(await service.query(`SELECT id FROM ${table} WHERE __job_id = '${job.id}'`)).toHaveLength(3);
+  const log = join((await service.get(`/tables/${table}`)).location, "_delta_log");
+  const entries = readdirSync(log).filter((name) => name.endsWith(".json"));
+  const actions = entries.flatMap((name) => readFileSync(join(log, name), "utf8").trim().split("\n"));
+  const stats = actions.flatMap((line) => JSON.parse(line).add?.stats ?? []).map((text) => JSON.parse(text));
+  expect(stats).toMatchObject([{ minValues: { __job_id: job.id }, maxValues: { __job_id: job.id } }]);
 });

@@ -40,12 +40,13 @@ export async function stageRows(stager: FileStager, work: Work, records: Int32Ar
 }
 
 function stageComputed(stager: FileStager, work: Work, records: Int32Array): Promise<SummarizedFile[]> {
+  const { recipe } = work.transform;
   const columns = work.outputs.map(({ column }) => column);
   const values = columns.map(({ name }, index) => `${outputAlias(index)} AS ${identifier(name)}`);
-  const job = `${literal(work.transform.recipe.jobId)} AS ${JOB_COLUMN}`;
+  const job = `${literal(recipe.jobId)} AS ${JOB_COLUMN}`;
   return withOutputs(work, records, [...columns.keys()], [], (rows) =>
-    writeRolledUp(work.transform.recipe, columns, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, (select, all) =>
-      stager.stageSelect(work.connection, clustered(select, all, work.transform.recipe.clustering), all),
+    writeRolledUp(recipe, columns, `SELECT ${[...values, job].join(", ")} FROM ${rows}`, (select, all) =>
+      stager.stageSelect(work.connection, clustered(select, all, recipe.clustering), all, recipe.jobId),
     ),
   );
 }
