@@ -1,30 +1,18 @@
-import { closeSync, open as openFile, openSync, read, readSync } from "node:fs";
-import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readSync } from "node:fs";
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
-import { promisify } from "node:util";
 import { isMainThread } from "node:worker_threads";
 import { FileError, Outage } from "../contract/errors.js";
 import { errorCode, onDisk, Scratch, unlessMissing } from "./disk.js";
 import { checkedFolder, checkedKey } from "./keys.js";
 import { goneMessage, type ObjectReader, type Storage, type StoredObject } from "./storage.js";
 
-interface Files {
-  open(path: string): Promise<number>;
-  read(descriptor: number, target: Uint8Array, position: number): Promise<number>;
-}
-
 /** A worker's thread has nothing else to do while it waits, and handing each read to another costs more than the read. */
-const FILES: Files = isMainThread
-  ? {
-      open: (path) => promisify(openFile)(path, "r"),
-      read: async (descriptor, target, position) =>
-        (await promisify(read)(descriptor, target, 0, target.length, position)).bytesRead,
-    }
-  : {
-      open: async (path) => openSync(path, "r"),
-      read: async (descriptor, target, position) => readSync(descriptor, target, 0, target.length, position),
-    };
+async function readAt(file: FileHandle, target: Uint8Array, position: number): Promise<number> {
+  if (!isMainThread) return readSync(file.fd, target, 0, target.length, position);
+  return (await file.read(target, 0, target.length, position)).bytesRead;
+}
 
 /** Storage in a local folder. Every file is written and synced under a scratch name, and only then given its key. */
 export class FolderStorage implements Storage {
@@ -48,24 +36,19 @@ export class FolderStorage implements Storage {
   }
 
   open(key: string, start: number): ObjectReader {
-    let file: number | undefined;
+    let file: FileHandle | undefined;
     let position = start;
     return {
       read: async (target) => {
-        const descriptor = (file ??=
-          (await unlessMissing(FILES.open(this.location(key)))) ?? (await this.#confirmMissing(key)));
-        if (descriptor === undefined) throw new FileError(goneMessage(key));
+        const handle = (file ??= (await unlessMissing(open(this.location(key)))) ?? (await this.#confirmMissing(key)));
+        if (!handle) throw new FileError(goneMessage(key));
         let filled = 0;
         for (let count = -1; count !== 0 && filled < target.length; filled += count, position += count) {
-          count = await onDisk(() => FILES.read(descriptor, target.subarray(filled), position));
+          count = await onDisk(() => readAt(handle, target.subarray(filled), position));
         }
         return filled;
       },
-      async close() {
-        const descriptor = file;
-        file = undefined;
-        if (descriptor !== undefined) closeSync(descriptor);
-      },
+      close: async () => file?.close(),
     };
   }
 
