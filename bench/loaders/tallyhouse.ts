@@ -1,18 +1,15 @@
 import assert from "node:assert";
 import { openAsBlob, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { createClient, hasEnded, type Schemas, type Tallyhouse } from "../../src/client/client.js";
+import { createClient, type Schemas, type Tallyhouse } from "../../src/client/client.js";
 import { TIME_COLUMN, toDeclaredType } from "../../src/contract/values.js";
 import { peakMemory } from "../../test/support/memory.js";
 import { startService, type Service } from "../../test/support/service.js";
-import { waitFor } from "../../test/support/wait.js";
 import type { Dataset } from "../dataset.js";
 import { timeField, type Workload } from "../workloads/workload.js";
 import type { Loader } from "./loader.js";
 
-const LONGEST_LOAD_MS = 30 * 60_000;
-
-/** A service with one worker and the files uploaded. A load is timed from POST until a poll sees `completed`. */
+/** A service with one worker and the files uploaded. */
 export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Promise<Loader & { service: Service }> {
   const service = await startService();
   for (const file of dataset.files) await service.upload(basename(file), await openAsBlob(file));
@@ -37,18 +34,23 @@ export async function tallyhouseLoader(workload: Workload, dataset: Dataset): Pr
   };
 }
 
-export /** From POST until a poll sees `completed`. */
-async function timeJob(
+/** From POST until the client hears that it has completed. */
+export async function timeJob(
   client: Tallyhouse,
   spec: Schemas["JobSpec"],
 ): Promise<{ job: Schemas["Job"]; seconds: number }> {
   const began = performance.now();
   const { id } = await client.createJob(spec);
-  await waitFor(async () => hasEnded(await client.getJob(id)), LONGEST_LOAD_MS);
+  await untilEnded(client, id);
   const seconds = (performance.now() - began) / 1000;
   const job = await client.getJob(id);
   assert.equal(job.executionStatus, "completed", job.statusMessage);
   return { job, seconds };
+}
+
+/** Waits on the job's log, as the dashboard does. Asking every few milliseconds would take a tenth of a two-core machine. */
+export async function untilEnded(client: Tallyhouse, id: string): Promise<void> {
+  for await (const { code } of client.followLogs(id)) if (code === "JobCompleted") return;
 }
 
 export function tableOf(workload: Workload, name: string): object {

@@ -1,11 +1,10 @@
 import assert from "node:assert";
 import { openAsBlob } from "node:fs";
 import { basename } from "node:path";
-import { createClient, hasEnded, type Schemas } from "../../src/client/client.js";
+import { createClient, type Schemas } from "../../src/client/client.js";
 import { startService, type Service } from "../../test/support/service.js";
-import { waitFor } from "../../test/support/wait.js";
 import { prepareDataset, type Dataset } from "../dataset.js";
-import { jobOf, tableOf } from "../loaders/tallyhouse.js";
+import { jobOf, tableOf, untilEnded } from "../loaders/tallyhouse.js";
 import { orders } from "../workloads/orders.js";
 import type { Format } from "../workloads/workload.js";
 import { elapsedMs, median, milliseconds, type Benchmark, type Report, type RunOptions } from "./suite.js";
@@ -72,7 +71,7 @@ async function timeJob(service: Service, path: string, body: object): Promise<[S
   const client = createClient({ baseUrl: service.url, apiKey: service.adminKey });
   const began = performance.now();
   const { id } = await service.post(path, body);
-  await waitFor(async () => hasEnded(await client.getJob(id)), 600_000);
+  await untilEnded(client, id);
   const time = performance.now() - began;
   return [await client.getJob(id), time];
 }

@@ -3,7 +3,7 @@ import { WHOLE_INPUT, type Format, type Input, type Range } from "../../formats/
 import type { PinnedInput } from "../../sources/source.js";
 
 const LEAST_BYTES = 4 * 1024 * 1024;
-const MOST_BYTES = 128 * 1024 * 1024;
+const MOST_BYTES = 256 * 1024 * 1024;
 
 /** Text shrinks about this much, so a compressed input is this much more work than its size suggests. */
 const EXPANSION = 5;
