@@ -7,6 +7,7 @@ import type { TextBatch } from "../text/text-batch.js";
 import { dialectOf, headRows, type Position } from "./head-rows.js";
 import { distinctNames } from "./names.js";
 import { guessNumberMarks } from "./number-marks.js";
+import { guessRecordStart } from "./record-start.js";
 import { remarksOn } from "./remarks.js";
 import { guessStructure, type Structure } from "./structure.js";
 import { CsvTokenizer } from "./tokenizer.js";
@@ -32,7 +33,18 @@ export const CSV_SYNTAX: Syntax = {
     const { marks, doubt } = guessNumberMarks(head, layout, headRows(head, layout, start));
     Object.assign(layout, marks);
     const remarks = [...remarksOn(head, structure, settings, top), ...(doubt ? [doubt] : [])];
-    return { layout, ...start, remarks, splittable: true, tokenizer: (batch) => tokenizerFor(layout, batch, true) };
+    // Where no cell is seen to span lines, a quote that ends a cell is likelier to be inches, as in 12".
+    const guessStart = structure.records.some(({ line, next }) => next.line > line + 1)
+      ? (text: Buffer): number => guessRecordStart(text, dialectOf(layout))
+      : undefined;
+    return {
+      layout,
+      ...start,
+      remarks,
+      splittable: true,
+      guessStart,
+      tokenizer: (batch) => tokenizerFor(layout, batch, true),
+    };
   },
 
   tokenizer: (layout, batch) => tokenizerFor(layout, batch, false),

@@ -31,6 +31,8 @@ export interface Opening {
   line: number;
   /** Whether each record starts a line, so that reading can begin in the middle of the input. */
   splittable: boolean;
+  /** Where a record likely starts in text from the middle of the input, or 0. Without it, the next line is taken. */
+  guessStart?: (text: Buffer) => number;
   /** Sentences for the log, about guesses that the user should check. They quote no value. */
   remarks: string[];
   /** Called for each batch that the input reaches. May throw `FileError`. */

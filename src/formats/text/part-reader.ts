@@ -126,15 +126,15 @@ export class PartReader {
 
   /** Gives how many of the input's bytes were passed over and are this part's: or undefined if no line starts in it. */
   async #passOver(batch: TextBatch, { lineEnd }: Tokenizer): Promise<number | undefined> {
-    const { text } = this.file;
+    const { text, opening } = this.file;
     const { range, report } = this.part;
     const guessing = this.#skip === "guessed line";
+    const findStart = (guessing && opening.guessStart) || ((bytes: Buffer): number => bytes.indexOf(lineEnd!) + 1);
     const before = this.#byteOffset;
     const free = batch.window.bytes.subarray(batch.used, batch.used + READ_BYTES);
     while (this.#skip !== 0) {
       const count = await text.read(free);
-      const wanted =
-        typeof this.#skip === "number" ? this.#skip : free.subarray(0, count).indexOf(lineEnd!) + 1 || Infinity;
+      const wanted = typeof this.#skip === "number" ? this.#skip : findStart(free.subarray(0, count)) || Infinity;
       const passed = Math.min(wanted, count);
       text.unread(free.subarray(passed, count));
       this.#advance(free, 0, passed);
