@@ -16,11 +16,12 @@ export async function start({ workload, dataset, folder }: PeerTask): Promise<Pe
     dataset.typed ?? (dataset.format === "csv" ? "CSVWithNames" : "JSONEachRow"),
     ...(workload.inferred ? [] : [clickHouseStructure(workload)]),
   ];
+  // It opens an error log for each input file, under an ever longer name, so many files have to go without one.
   // With errors allowed, parsing JSON in parallel aborts on a line that is cut short.
   const insert = `INSERT INTO FUNCTION file(${literal(`${folder}/rows/data.parquet`)}, Parquet)
     SELECT * EXCEPT (${time}), ${time} AS __time FROM file(${source.map(literal).join(", ")})
     SETTINGS input_format_allow_errors_ratio = 1, input_format_allow_errors_num = ${dataset.records},
-      input_format_record_errors_file_path = ${literal(errors)},
+      ${workload.files ? "" : `input_format_record_errors_file_path = ${literal(errors)},`}
       date_time_input_format = 'best_effort',
       input_format_parallel_parsing = ${dataset.format === "csv" ? 1 : 0},
       output_format_parquet_compression_method = 'snappy', output_format_parquet_write_bloom_filter = 0`;
