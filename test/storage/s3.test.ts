@@ -24,7 +24,11 @@ let ignoreConditions = false;
 beforeEach(() => void ([faults, requests, ignoreConditions] = [[], 0, false]));
 
 function forward(from: IncomingMessage, answer: (reply: IncomingMessage) => void) {
-  from.pipe(request(s3.endpoint + from.url, { method: from.method, headers: from.headers }, answer));
+  from.pipe(
+    request(s3.endpoint + from.url, { method: from.method, headers: from.headers }, answer).on("error", () =>
+      from.socket.destroy(),
+    ),
+  );
 }
 const pass: Fault = (from, to) => forward(from, (reply) => reply.pipe(to.writeHead(reply.statusCode!, reply.headers)));
 const loseReply: Fault = (from, to) => forward(from, (reply) => reply.resume().on("end", () => to.destroy()));
