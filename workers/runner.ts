@@ -7,6 +7,7 @@ import { packagePath } from "../src/contract/package.js";
 import type { QueueName, Step } from "../src/jobs/queue.js";
 import type { StepOrder, StepOutcome } from "../src/jobs/steps.js";
 import { runAlone } from "./alone.js";
+import { haltEngines, newHaltOrder } from "./halt.js";
 
 /** Streams mostly wait, and do a bounded amount of work between waits, so many can take turns on a thread. */
 const STREAMS_PER_THREAD = 256;
@@ -16,6 +17,7 @@ const KEEP_STREAM_THREAD_MS = 60_000;
 const SUSPECT_AFTER = 2;
 
 export interface Runner {
+  ready: Promise<unknown>;
   /** How many steps it can run at once. */
   capacity: number;
   /** Gives "interrupted" if the runner is closed first. */
@@ -24,13 +26,14 @@ export interface Runner {
 }
 
 /** Runs the steps of one queue, on a thread for each core. Those for streams start only when there are streams. */
-export async function startRunner({ settings, log }: Stores, queue: QueueName): Promise<Runner> {
+export function startRunner({ settings, log }: Stores, queue: QueueName): Runner {
   const cores = availableParallelism();
   const sizing = { cores, splitBytes: settings.splitBytes };
   const perThread = queue === "streams" ? STREAMS_PER_THREAD : 1;
+  const haltOrder = newHaltOrder();
   const threads = new Piscina<StepOrder, StepOutcome>({
     filename: packagePath("dist/workers/thread.js"),
-    workerData: settings,
+    workerData: { settings, haltOrder },
     ...(queue === "streams" ? { minThreads: 0, idleTimeout: KEEP_STREAM_THREAD_MS } : { minThreads: cores }),
     concurrentTasksPerWorker: perThread,
     maxThreads: cores,
@@ -39,8 +42,6 @@ export async function startRunner({ settings, log }: Stores, queue: QueueName): 
     resourceLimits: { maxYoungGenerationSizeMb: 64 },
   });
   threads.on("error", (error: Error) => log.error({ err: error }, "A worker thread failed"));
-  // A step that is taken before there is a thread to run it is kept from workers that have one.
-  await Promise.all(threads.threads.map(() => threads.run(undefined as never, { name: "getReady" })));
   const closing = new AbortController();
   const { signal } = closing;
 
@@ -58,6 +59,7 @@ export async function startRunner({ settings, log }: Stores, queue: QueueName): 
   }
 
   return {
+    ready: Promise.all(threads.threads.map(() => threads.run(undefined as never, { name: "getReady" }))),
     capacity: cores * perThread,
     async run(queued) {
       // A stream outlives any number of workers.
@@ -72,6 +74,7 @@ export async function startRunner({ settings, log }: Stores, queue: QueueName): 
     },
     async close() {
       closing.abort();
+      await haltEngines(haltOrder, threads.threads.length);
       await threads.destroy();
     },
   };

@@ -11,10 +11,16 @@ const STALL_CHECK_MS = 1000;
 const RETRY_BLOCKED_MS = 1000;
 const HAND_BACK_MS = 3000;
 
+export interface Service {
+  ready: Promise<unknown>;
+  /** May be called before it is ready. */
+  close(): Promise<void>;
+}
+
 /** Takes steps from one queue, and runs them. */
-export async function startStepWorker(stores: Stores, queue: QueueName): Promise<{ close(): Promise<void> }> {
+export function startStepWorker(stores: Stores, queue: QueueName): Service {
   const { settings, log } = stores;
-  const runner = await startRunner(stores, queue);
+  const runner = startRunner(stores, queue);
   const process = async (queued: Job<Step>, token?: string): Promise<void> => {
     const outcome = await runner.run(queued);
     if (outcome === "done") return;
@@ -23,9 +29,11 @@ export async function startStepWorker(stores: Stores, queue: QueueName): Promise
       : queued.moveToWait(token));
     throw outcome === "blocked" ? new DelayedError() : new WaitingError();
   };
-  const connection = connectRedis(settings, { maxRetriesPerRequest: null }).on("error", () => {});
+  // BullMQ gives up on a lazy connection whose first try fails, and Redis may still be starting.
+  const connection = connectRedis(settings, { maxRetriesPerRequest: null, lazyConnect: false }).on("error", () => {});
   const worker = new Worker<Step>(queue, process, {
     connection,
+    autorun: false,
     prefix: QUEUE_PREFIX,
     concurrency: runner.capacity,
     lockDuration: LOCK_MS,
@@ -38,11 +46,16 @@ export async function startStepWorker(stores: Stores, queue: QueueName): Promise
   worker.on("failed", (queued, error) =>
     log.error({ err: error, jobId: queued?.data.jobId }, "A step failed, and will run again"),
   );
-  await worker.waitUntilReady();
+  let closed = false;
 
   return {
+    // A step that is taken before there is a thread to run it is kept from workers that have one.
+    ready: Promise.all([runner.ready, worker.waitUntilReady()]).then(() => {
+      if (!closed) worker.run().catch((error: Error) => worker.emit("error", error));
+    }),
     // Nothing that a step has done counts until it is committed, so a step in progress is handed back to the queue.
     async close() {
+      closed = true;
       // Without Redis it cannot be, and its lock runs out instead.
       const handedBack = Promise.race([worker.pause().catch(() => {}), sleep(HAND_BACK_MS, undefined, { ref: false })]);
       await Promise.all([runner.close(), handedBack]);

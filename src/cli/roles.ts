@@ -43,8 +43,9 @@ export function runWorker(env: Environment): Promise<void> {
   return runUntilStopped(async (onStop) => {
     const { storeSettings } = await prepare(env);
     const { startWorker } = await import("../../workers/worker.js");
-    const worker = await startWorker(storeSettings);
+    const worker = startWorker(storeSettings);
     onStop(() => worker.close());
+    await worker.ready;
     console.log("The worker is ready");
   });
 }

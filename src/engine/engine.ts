@@ -12,51 +12,92 @@ export interface EngineSettings {
 /** Loading DuckDB takes a fifth of a second, and a process that only takes jobs never needs it. */
 const loadDuckDB = (): Promise<typeof DuckDB> => import("@duckdb/node-api");
 
+/** DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated. */
+const INTERRUPT_EVERY_MS = 50;
+
 type Prepared = [DuckDBConnection, DuckDBPreparedStatement];
 
 /** One in-memory DuckDB, started on first use, whose results do not depend on the host's time zone or network. */
 export class Engine {
   #instance: Promise<DuckDBInstance> | undefined;
   #prepared = new Map<string, Prepared[]>();
+  #uses = new Set<Promise<unknown>>();
+  #interrupts = new Set<() => void>();
+  #halted = false;
 
   constructor(readonly settings: EngineSettings) {}
 
   /** Lends a connection of its own to `use`. Aborting `signal` interrupts whatever runs on it. */
-  async withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const connection = await (await (this.#instance ??= this.#start())).connect();
-    const interrupt = (): void => connection.interrupt();
-    signal?.addEventListener("abort", interrupt);
-    try {
-      signal?.throwIfAborted();
-      return await use(connection);
-    } catch (error) {
-      signal?.throwIfAborted();
-      throw error;
-    } finally {
-      signal?.removeEventListener("abort", interrupt);
-      connection.closeSync();
-    }
+  withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#unlessHalted(async () => {
+      const connection = await this.#connect();
+      let repeating: NodeJS.Timeout | undefined;
+      const interrupt = (): void => {
+        connection.interrupt();
+        repeating ??= setInterval(interrupt, INTERRUPT_EVERY_MS);
+      };
+      this.#interrupts.add(interrupt);
+      signal?.addEventListener("abort", interrupt);
+      try {
+        signal?.throwIfAborted();
+        if (this.#halted) interrupt();
+        return await use(connection);
+      } catch (error) {
+        signal?.throwIfAborted();
+        throw error;
+      } finally {
+        this.#interrupts.delete(interrupt);
+        signal?.removeEventListener("abort", interrupt);
+        clearInterval(repeating);
+        connection.closeSync();
+      }
+    });
   }
 
   /**
    * Runs one of a small, fixed set of queries, with `texts` as `$1`. Each is planned only once, since planning is most
    * of what it costs.
    */
-  async runOften(sql: string, texts: string[]): Promise<DuckDBResultReader> {
-    const { LIST, listValue, VARCHAR } = await loadDuckDB();
-    const idle = this.#prepared.get(sql) ?? [];
-    this.#prepared.set(sql, idle);
-    const [connection, statement] = idle.pop() ?? (await this.#prepare(sql));
-    try {
-      statement.bind([listValue(texts)], [LIST(VARCHAR)]);
-      return await statement.runAndReadAll();
-    } finally {
-      idle.push([connection, statement]);
-    }
+  runOften(sql: string, texts: string[]): Promise<DuckDBResultReader> {
+    return this.#unlessHalted(async () => {
+      const { LIST, listValue, VARCHAR } = await loadDuckDB();
+      const idle = this.#prepared.get(sql) ?? [];
+      this.#prepared.set(sql, idle);
+      const [connection, statement] = idle.pop() ?? (await this.#prepare(sql));
+      try {
+        statement.bind([listValue(texts)], [LIST(VARCHAR)]);
+        return await statement.runAndReadAll();
+      } finally {
+        idle.push([connection, statement]);
+      }
+    });
+  }
+
+  /**
+   * Readies the thread to be ended, which in the middle of a DuckDB call would abort the whole process. No caller gets
+   * an answer from now on, so none can take the interruption for a fault of its job.
+   */
+  async halt(): Promise<void> {
+    this.#halted = true;
+    for (const interrupt of this.#interrupts) interrupt();
+    await Promise.allSettled(this.#uses);
+  }
+
+  async #unlessHalted<T>(start: () => Promise<T>): Promise<T> {
+    if (this.#halted) return new Promise(() => {});
+    const use = start();
+    this.#uses.add(use);
+    await Promise.allSettled([use]);
+    this.#uses.delete(use);
+    return this.#halted ? new Promise(() => {}) : use;
+  }
+
+  async #connect(): Promise<DuckDBConnection> {
+    return (await (this.#instance ??= this.#start())).connect();
   }
 
   async #prepare(sql: string): Promise<Prepared> {
-    const connection = await (await (this.#instance ??= this.#start())).connect();
+    const connection = await this.#connect();
     return [connection, await connection.prepare(sql)];
   }
 

@@ -12,8 +12,6 @@ let open = 0;
 /** Runs one DuckDB call when a thread is free. */
 export type InTurn = <T>(call: () => Promise<T>) => Promise<T>;
 
-const INTERRUPT_EVERY_MS = 50;
-
 /** Lends a connection to one query, unless too many are open already. */
 export async function admit<T>(
   engine: Engine,
@@ -25,7 +23,7 @@ export async function admit<T>(
   open++;
   try {
     return await engine.withConnection(
-      (connection) => use(connection, (call) => turns(() => interruptibly(connection, signal, call))),
+      (connection) => use(connection, (call) => turns(() => unlessAborted(signal, call))),
       signal,
     );
   } finally {
@@ -33,15 +31,9 @@ export async function admit<T>(
   }
 }
 
-// DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated until the call returns.
-async function interruptibly<T>(connection: DuckDBConnection, signal: AbortSignal, call: () => Promise<T>): Promise<T> {
+async function unlessAborted<T>(signal: AbortSignal, call: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
-  const timer = setInterval(() => signal.aborted && connection.interrupt(), INTERRUPT_EVERY_MS);
-  try {
-    const result = await call();
-    signal.throwIfAborted();
-    return result;
-  } finally {
-    clearInterval(timer);
-  }
+  const result = await call();
+  signal.throwIfAborted();
+  return result;
 }
