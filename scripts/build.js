@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 
 /** Whatever is started as a process or a thread, or is imported by users. */
 const ENTRY_POINTS = [
@@ -20,8 +20,8 @@ const PARTS = {
     outputs: ["dist/src", "dist/workers"],
     async build() {
       // Hundreds of small modules would add a third to the start of each process and thread. Lazy imports stay lazy.
-      const bundling = { bundle: true, splitting: true, chunkNames: "src/chunks/[name]-[hash]" };
-      await compile(ENTRY_POINTS, { outdir: "dist", packages: "external", ...bundling });
+      // Each is bundled alone, since V8 folds a constant into a hot loop only if it is a `const` of the same file.
+      for (const entry of ENTRY_POINTS) await compile([entry], { chunkFileNames: "src/chunks/[name]-[hash].js" });
       chmodSync("dist/src/cli/main.js", 0o755);
     },
   },
@@ -38,7 +38,7 @@ const PARTS = {
   bench: {
     inputs: ["bench", "test/support", "src"],
     outputs: ["dist/modules"],
-    build: () => compile(["bench", "test/support", "src"], { outdir: "dist/modules" }),
+    build: () => compile(["bench", "test/support", "src"], { dir: "dist/modules", preserveModules: true }),
   },
 };
 
@@ -56,18 +56,16 @@ function fingerprint(paths) {
   return hash.digest("hex");
 }
 
-/** @type {(paths: string[], options: import("esbuild").BuildOptions) => Promise<void>} */
-async function compile(paths, options) {
-  const { build } = await import("esbuild");
+/** @type {(paths: string[], output: import("rolldown").OutputOptions) => Promise<void>} */
+async function compile(paths, output) {
+  const { build } = await import("rolldown");
+  const files = filesIn(paths).filter((file) => /(?<!\.d)\.ts$/.test(file));
   await build({
-    entryPoints: filesIn(paths).filter((file) => /(?<!\.d)\.ts$/.test(file)),
-    outbase: ".",
-    format: "esm",
+    input: Object.fromEntries(files.map((file) => [file.replace(/\.ts$/, ""), `./${file}`])),
+    external: (name) => !name.startsWith(".") && !isAbsolute(name),
     platform: "node",
-    target: "node20",
-    sourcemap: true,
-    logLevel: "warning",
-    ...options,
+    optimization: { inlineConst: { mode: "all", pass: 3 } },
+    output: { dir: "dist", sourcemap: true, ...output },
   });
 }
 

@@ -1,4 +1,4 @@
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { expect, test } from "vitest";
 import { createClient, TallyhouseError } from "../../src/client/client.js";
 import { Outage } from "../../src/contract/errors.js";
@@ -83,7 +83,8 @@ test("a proxy's own error page is a typed error too", async () => {
 });
 
 test("the client bundles for a browser, with nothing of the server", async () => {
-  const options = { bundle: true, minify: true, write: false, platform: "browser", format: "esm" } as const;
-  const { outputFiles } = await build({ entryPoints: ["src/client/client.ts"], ...options });
-  expect(outputFiles[0].contents.length).toBeLessThan(40_000);
+  const options = { input: "src/client/client.ts", platform: "browser", write: false } as const;
+  const [{ code, imports }] = (await build({ ...options, output: { minify: true } })).output;
+  expect(imports).toEqual([]);
+  expect(code.length).toBeLessThan(40_000);
 });
