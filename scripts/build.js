@@ -4,14 +4,14 @@ import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 
-/** Whatever is started as a process or a thread, or is imported by users. */
+/** Whatever is started as a process, or is imported by users. */
 const ENTRY_POINTS = [
   "src/formats/orc/clickhouse-process.ts",
   "src/cli/main.ts",
   "src/client/client.ts",
-  "workers/thread.ts",
   "workers/alone-process.ts",
 ];
+const THREAD = "workers/thread.ts";
 
 /** @type {Record<string, { inputs: string[], outputs: string[], build: () => Promise<unknown> | unknown }>} */
 const PARTS = {
@@ -20,8 +20,10 @@ const PARTS = {
     outputs: ["dist/src", "dist/workers"],
     async build() {
       // Hundreds of small modules would add a third to the start of each process and thread. Lazy imports stay lazy.
-      // Each is bundled alone, since V8 folds a constant into a hot loop only if it is a `const` of the same file.
-      for (const entry of ENTRY_POINTS) await compile([entry], { chunkFileNames: "src/chunks/[name]-[hash].js" });
+      const chunkFileNames = "src/chunks/[name]-[hash].js";
+      await compile(ENTRY_POINTS, { chunkFileNames });
+      // V8 folds into a hot loop only what stands in the same file, so all that a thread loads at once goes into one.
+      await compile([THREAD], { chunkFileNames, codeSplitting: { groups: [{ name: "thread", tags: ["$initial"] }] } });
       chmodSync("dist/src/cli/main.js", 0o755);
     },
   },

@@ -29,6 +29,8 @@ export class FieldSet {
     wanted: WantedField[],
     unread: string[] = [],
     readonly admission?: Admission,
+    /** The fields are read in order to infer their types. */
+    readonly sampled: boolean = false,
   ) {
     this.fields = [...wanted];
     this.#wanted = wanted.length;

@@ -41,7 +41,7 @@ test.each([
   ["long", numbers, (bytes: any, end: any, vector: any) => plainLong(bytes.bytes, 0, end, vector, 0)],
   ["double", numbers, (bytes: any, end: any, vector: any) => plainDouble(bytes.bytes, 0, end, vector, 0, 0x2e)],
   ["float", numbers, (bytes: any, end: any, vector: any) => plainDouble(bytes.bytes, 0, end, vector, 0, 0x2e)],
-  ["timestamp", times, (bytes: any, end: any, vector: any) => plainTimestamp(bytes.bytes, 0, end, vector, 0)],
+  ["timestamp", times, (bytes: any, end: any, vector: any) => plainTimestamp(bytes.view, 0, end, vector, 0)],
   [
     "boolean",
     fc.mixedCase(fc.constantFrom("true", "false", "0", "1", "2", "truer")),

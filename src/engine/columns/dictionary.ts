@@ -28,6 +28,15 @@ export class Dictionary {
     this.offsets = memory.integers(120);
   }
 
+  get isSharing(): boolean {
+    return this.#table.length > 0;
+  }
+
+  /** Whether it shares so few values that remembering the latest ones pays. */
+  get isSmall(): boolean {
+    return this.count < 256 && this.isSharing;
+  }
+
   add(source: Bytes, start: number, end: number): number {
     const table = this.#table;
     if (table.length === 0) return this.#append(source, start, end);

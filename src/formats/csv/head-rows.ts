@@ -72,6 +72,7 @@ export function firstRows(rows: Iterable<HeadRow>, count: number): HeadRow[] {
 
 class RowSink implements TokenSink {
   readonly cursor = 0;
+  readonly lineEnds = new Int32Array(0);
   found: "sound" | "broken" | undefined;
 
   constructor(

@@ -106,6 +106,12 @@ export class CsvTokenizer implements Tokenizer {
     return last + 1;
   }
 
+  run(sink: TokenSink, start: number, stop: number, most: number): number {
+    if (!this.#quick || this.#trailing > 0 || this.#slotStarts.length === 0) return 0;
+    this.#quick.run(sink, start, 0, this.lineEnd, stop, most);
+    return this.#quick.records;
+  }
+
   whole(sink: TokenSink, start: number, end: number): void {
     const { bytes } = sink.window;
     if (end > start && bytes[end - 1] === LF) bytes[--end] = MESSAGE_END[0];
@@ -148,9 +154,10 @@ export class CsvTokenizer implements Tokenizer {
     this.#overflows = false;
 
     for (let cell = 0; ; cell++) {
-      if (quick) {
-        position = quick.run(sink, position, cell, lineEnd);
-        content |= quick.cell - cell;
+      if (quick && cell < slotStarts.length - 1) {
+        const from = position;
+        position = quick.run(sink, position, cell, lineEnd, 0, 0);
+        content |= position - from - (quick.cell - cell);
         cell = quick.cell;
       }
       let end: number;

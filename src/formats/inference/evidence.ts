@@ -45,7 +45,7 @@ export class Evidence {
     if (plainLong(bytes, start, end, probe, 0)) this.#numbers.addWhole(probe.longs[0]!, count, leadingZero);
     else if (plainDouble(bytes, start, end, probe, 0, point))
       this.#numbers.addFraction(probe.doubles[0]!, count, leadingZero);
-    else if (plainTimestamp(bytes, start, end, probe, 0)) this.#times.iso += count;
+    else if (plainTimestamp(view, start, end, probe, 0)) this.#times.iso += count;
     else if (plainBoolean(view, start, end, probe, 0)) this.#booleans += count;
     else if (end - start <= LONGEST_MARKER || (end - start <= LONGEST_VALUE && hasEarlyDigit(bytes, start, end)))
       this.#addText(bytes.toString("utf8", start, end), count, layout);

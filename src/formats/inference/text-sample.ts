@@ -22,6 +22,7 @@ export class TextSample {
       known.map((name) => ({ name, type: "string" })),
       [],
       () => undefined,
+      true,
     );
   }
 

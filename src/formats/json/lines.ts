@@ -34,6 +34,10 @@ export class JsonLines implements Tokenizer {
     return last + 1;
   }
 
+  run(sink: TokenSink, start: number, stop: number, most: number): number {
+    return this.#objects.readLines(sink, start, stop, most);
+  }
+
   whole(sink: TokenSink, start: number, end: number): void {
     const { bytes } = sink.window;
     const first = skipSpace(bytes, skipByteOrderMark(bytes, start), -1);

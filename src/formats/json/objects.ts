@@ -2,6 +2,7 @@ import { LIMITS } from "../../contract/limits.js";
 import type { Memory } from "../../engine/columns/memory.js";
 import type { Flaw } from "../batch.js";
 import {
+  CR,
   HAS_DIGITS,
   JSON_ESCAPED,
   JSON_NESTED,
@@ -12,7 +13,7 @@ import {
   scanDigits,
   type TokenSink,
 } from "../text/tokens.js";
-import { FIRST_BYTES, FOLLOWER, LAST_BYTES, LEAD_STRIDE, Leads, LENGTH, SLOT_START } from "./leads.js";
+import { FIRST_BYTES, FOLLOWER, LAST_BYTES, Leads, LENGTH, SLOT_START } from "./leads.js";
 import {
   CLOSE_BRACE,
   COLON,
@@ -21,6 +22,7 @@ import {
   OPEN_BRACE,
   OPEN_BRACKET,
   QUOTE,
+  skipLiteral,
   skipSpace,
   skipStringRest,
   skipValue,
@@ -32,6 +34,7 @@ export class ObjectReader {
   /** The lead that was read last, and whether its value is yet to be. */
   #lead = 0;
   #atValue = false;
+  #lines = 0;
 
   /** `stop` is a line end that is not white space, or -1. */
   constructor(
@@ -46,7 +49,7 @@ export class ObjectReader {
     const { bytes } = sink.window;
     this.#lead = 0;
     for (;;) {
-      position = this.#readExpected(sink, position);
+      position = this.#readExpected(sink, position, 0, 0);
       if (this.#atValue) position = this.#readValue(sink, position);
       else if (bytes[position] === CLOSE_BRACE && this.#lead > 0) return position + 1;
       else {
@@ -63,53 +66,82 @@ export class ObjectReader {
     }
   }
 
+  /** As `Tokenizer.run`, for lines that are each an object and nothing else. */
+  readLines(sink: TokenSink, position: number, stop: number, most: number): number {
+    this.#lead = 0;
+    this.#readExpected(sink, position, stop, most);
+    return this.#lines;
+  }
+
   /**
    * Records mostly repeat the order of their keys, and checking a guess is quicker than looking one up. This reads on
-   * for as long as each lead is the one that came next last time, and each value a short number or a plain string.
+   * for as long as each lead is the one that came next last time, and each value a short number, a literal or a plain
+   * string. It goes past the ends of `most` lines at most, and begins none from `stop` on.
    */
-  #readExpected({ window, tokens, cursor }: TokenSink, position: number): number {
-    const { bytes, view } = window;
-    const { integers, doubles } = this.#leads;
-    let lead = this.#lead;
+  #readExpected({ window, tokens, cursor, lineEnds }: TokenSink, position: number, stop: number, most: number): number {
+    const { view } = window;
+    const leads = this.#leads.view;
+    let lead = this.#lead | 0;
+    position |= 0;
+    cursor |= 0;
     let atValue = false;
+    let lines = 0;
     for (;;) {
-      const next = integers[lead * LEAD_STRIDE + FOLLOWER]!;
-      const at = next * LEAD_STRIDE;
-      const length = integers[at + LENGTH]!;
+      const next = leads.getInt32((lead + FOLLOWER) | 0, true);
+      const length = leads.getInt32((next + LENGTH) | 0, true);
+      const after = (position + length) | 0;
+      let expected: boolean;
       if (length >= 8) {
-        if (view.getFloat64(position, true) !== doubles[(at + FIRST_BYTES) >> 1]) break;
-        if (
-          length > 16
-            ? !this.#leads.isAt(next, window, position)
-            : view.getFloat64(position + length - 8, true) !== doubles[(at + LAST_BYTES) >> 1]
-        )
-          break;
-      } else if (
-        length === 0 ||
-        view.getInt32(position, true) !== integers[at + FIRST_BYTES] ||
-        view.getInt32(position + length - 4, true) !== integers[at + LAST_BYTES]
-      )
-        break;
-      lead = next;
-      position += length;
-
-      const token = integers[at + SLOT_START]! + cursor;
-      if (bytes[position] === QUOTE) {
-        const end = findStringBreak(view, position + 1);
-        if ((atValue = bytes[end] !== QUOTE)) break;
-        tokens[token] = position + 1;
-        tokens[token + 1] = ((end - position - 1) << KIND_BITS) | JSON_STRING;
-        position = end + 1;
+        expected =
+          view.getFloat64(position, true) === leads.getFloat64((next + FIRST_BYTES) | 0, true) &&
+          (length > 16
+            ? this.#leads.isAt(next, window, position)
+            : view.getFloat64((after - 8) | 0, true) === leads.getFloat64((next + LAST_BYTES) | 0, true));
       } else {
-        const end = scanDigits(bytes, position, 0x2e, tokens, token);
-        if ((atValue = end < 0 || (bytes[end]! | 0x20) === 0x65)) break;
+        expected =
+          length > 0 &&
+          view.getInt32(position, true) === leads.getInt32((next + FIRST_BYTES) | 0, true) &&
+          view.getInt32((after - 4) | 0, true) === leads.getInt32((next + LAST_BYTES) | 0, true);
+      }
+      if (!expected) {
+        if (lines === most || lead === 0 || view.getUint8(position) !== CLOSE_BRACE) break;
+        if (view.getUint8(++position) === CR && this.stop !== CR) position++;
+        if (view.getUint8(position) !== this.stop) break;
+        lineEnds[lines++] = position++;
+        if (lines === most || position >= stop) break;
+        lead = 0;
+        cursor += 2;
+        continue;
+      }
+      lead = next;
+      position = after;
+
+      const token = (leads.getInt32((next + SLOT_START) | 0, true) + cursor) | 0;
+      const first = view.getUint8(position);
+      if (first === QUOTE) {
+        const start = (position + 1) | 0;
+        const end = findStringBreak(view, start);
+        if ((atValue = view.getUint8(end) !== QUOTE)) break;
+        tokens[token] = start;
+        tokens[(token + 1) | 0] = ((end - start) << KIND_BITS) | JSON_STRING;
+        position = (end + 1) | 0;
+      } else if (first <= 0x39) {
+        const end = scanDigits(view, position, 0x2e, tokens, token);
+        if ((atValue = end < 0 || (view.getUint8(end) | 0x20) === 0x65)) break;
         tokens[token] = position;
-        tokens[token + 1] = ((end - position) << KIND_BITS) | JSON_SCALAR | HAS_DIGITS;
+        tokens[(token + 1) | 0] = ((end - position) << KIND_BITS) | JSON_SCALAR | HAS_DIGITS;
+        position = end;
+      } else {
+        const end = skipLiteral(view, position);
+        if ((atValue = end < 0)) break;
+        tokens[token] = position;
+        tokens[(token + 1) | 0] = first === 0x6e ? NULL : ((end - position) << KIND_BITS) | JSON_SCALAR;
         position = end;
       }
     }
     this.#lead = lead;
     this.#atValue = atValue;
+    this.#lines = lines;
     return position;
   }
 
@@ -122,14 +154,14 @@ export class ObjectReader {
     if (bytes[colon] !== COLON) return ~colon;
     const end = bytes[colon + 1] === 0x20 ? colon + 2 : colon + 1;
     const lead = this.#leads.find(sink, start, end, keyStart, keyEnd);
-    this.#leads.integers[this.#lead * LEAD_STRIDE + FOLLOWER] = lead;
+    this.#leads.view.setInt32(this.#lead + FOLLOWER, lead, true);
     this.#lead = lead;
     return end;
   }
 
   #readValue({ window, tokens, cursor }: TokenSink, position: number): number {
     const { bytes } = window;
-    const token = this.#leads.integers[this.#lead * LEAD_STRIDE + SLOT_START]! + cursor;
+    const token = this.#leads.view.getInt32(this.#lead + SLOT_START, true) + cursor;
     if (bytes[position]! <= 0x20) position = skipSpace(bytes, position, this.stop);
     const first = bytes[position]!;
     if (first === QUOTE) {

@@ -17,7 +17,7 @@ export const CLOSE_BRACE = 0x7d;
 const NULL_WORD = 0x6c6c756e;
 const BACKSLASHES = repeated(BACKSLASH);
 const TRUE_WORD = 0x65757274;
-const ALSE_WORD = 0x65736c61;
+const FALS_WORD = 0x736c6166;
 const SIMPLE_ESCAPES = new Map(
   [...'""\\\\//b\bf\fn\nr\rt\t'.matchAll(/../gs)].map(([pair]) => [pair.charCodeAt(0), pair.charCodeAt(1)]),
 );
@@ -36,11 +36,11 @@ export function skipSpace(bytes: Uint8Array, position: number, stop: number): nu
 
 /** The position of the next quote, backslash or control character. */
 export function findStringBreak(view: DataView, position: number): number {
-  for (; ; position += 4) {
+  for (position |= 0; ; position = (position + 4) | 0) {
     const word = view.getInt32(position, true);
     // Flipping bit 1 swaps the quote with the space, so one comparison finds both quotes and control characters.
     const marks = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
-    if (marks !== 0) return position + firstMarked(marks);
+    if (marks !== 0) return (position + firstMarked(marks)) | 0;
   }
 }
 
@@ -81,9 +81,13 @@ export function skipValue(window: Bytes, position: number, stop: number, depth: 
   if (first === QUOTE) return skipStringRest(window, position + 1);
   if (first <= 0x39) return skipNumber(window.bytes, position);
   if (first === OPEN_BRACE || first === OPEN_BRACKET) return skipNested(window, position, stop, depth + 1);
-  const word = window.view.getInt32(position, true);
+  return skipLiteral(window.view, position);
+}
+
+export function skipLiteral(view: DataView, position: number): number {
+  const word = view.getInt32(position, true);
   if (word === NULL_WORD || word === TRUE_WORD) return position + 4;
-  return first === 0x66 && window.view.getInt32(position + 1, true) === ALSE_WORD ? position + 5 : ~position;
+  return word === FALS_WORD && view.getUint8(position + 4) === 0x65 ? position + 5 : ~position;
 }
 
 function skipNested(window: Bytes, position: number, stop: number, depth: number): number {

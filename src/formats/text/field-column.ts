@@ -1,18 +1,18 @@
 import type { ValueType } from "../../contract/values.js";
 import type { Bytes, Memory } from "../../engine/columns/memory.js";
-import { isNumberKind, NumberVector, TextVector, type NumberKind, type Vector } from "../../engine/columns/vectors.js";
+import { isNumberKind, NumberVector, TextVector, type Vector } from "../../engine/columns/vectors.js";
 import type { Flaw } from "../batch.js";
 import { respellNumber, type NumberMarks } from "../csv/number-spelling.js";
 import { unescapeCell } from "../csv/tokenizer.js";
 import type { WantedField } from "../field-set.js";
 import { unescapeString } from "../json/syntax.js";
-import { plainBoolean, plainDouble, plainLong, plainTimestamp, POWERS_OF_TEN } from "./shortcuts.js";
+import { copyDoubles, copyLongs, copyNewTexts, copyTimestamps, ShortTexts } from "./quick-columns.js";
+import { plainBoolean, plainDouble, plainLong } from "./shortcuts.js";
 import { tokensToRetype } from "./stored-types.js";
 import {
   CELL,
-  DIGITS_AT,
   ESCAPED_CELL,
-  HAS_DIGITS,
+  isEscaped,
   JSON_ESCAPED,
   JSON_SCALAR,
   JSON_STRING,
@@ -21,7 +21,6 @@ import {
   NULL,
 } from "./tokens.js";
 
-const NUMBER_KINDS: Record<NumberKind, number> = { long: 0, double: 1, float: 1, timestamp: 2, boolean: 3 };
 const SCALAR_TEXTS = new Set<ValueType>(["boolean", "timestamp", "json"]);
 
 const HALF_A_CHARACTER = "The text {value} escapes half of a surrogate pair, which is not a character.";
@@ -42,6 +41,7 @@ export interface ColumnHost {
   readonly capacity: number;
   readonly doubtful: Uint8Array;
   readonly spelling: Spelling;
+  readonly sampled: boolean;
   /** Room to unescape a token in. */
   scratch(size: number): Bytes;
   addFlaw(record: number, flaw: Flaw): void;
@@ -53,11 +53,12 @@ export class FieldColumn {
   doubts: TextVector | undefined;
   /** Tokens that are set aside to be read as the type that their format stored, by that type. */
   readonly retyped = new Map<ValueType, TextVector>();
-  /** For a string column, how many tokens there were of each kind. */
+  /** For a string column of a sample, how many tokens there were of each kind. */
   readonly kinds = new Int32Array(KIND_MASK + 1);
 
   readonly type: ValueType;
   #name: string;
+  #short: ShortTexts | undefined;
   #stored: { types?: Spelling["types"]; type?: ValueType; tokens?: "all" | "unusual" } = {};
 
   constructor(
@@ -101,48 +102,45 @@ export class FieldColumn {
   }
 
   #appendNumbers(vector: NumberVector, token: number, from: number, to: number): void {
-    const { tokens, window, spelling } = this.host;
-    const { bytes, view } = window;
-    const { valid, words, doubles } = vector;
-    const kind = NUMBER_KINDS[vector.kind];
-    const takesDigits = vector.kind === "long" || vector.kind === "double" ? HAS_DIGITS : 0;
-    const point = (spelling.decimalSeparator ?? ".").charCodeAt(0);
-    for (let row = from; row < to; row++, token += 2) {
-      const shape = tokens[token + 1]!;
-      if ((shape & takesDigits) !== 0) {
-        const digits = tokens[token + DIGITS_AT]!;
-        const places = tokens[token + DIGITS_AT + 1]!;
-        valid[row] = 1;
-        if (kind === 1) {
-          doubles[row] = digits / POWERS_OF_TEN[places]!;
-          continue;
-        }
-        words[row * 2] = digits;
-        words[row * 2 + 1] = digits >> 31;
-        if (places === 0) continue;
-      }
-      const start = tokens[token]!;
+    const { tokens, window } = this.host;
+    const { kind } = vector;
+    const base = token - from * 2;
+    for (let row = from; row < to; row++) {
+      if (kind === "long") row = copyLongs(tokens, base, vector, row, to);
+      else if (kind === "double") row = copyDoubles(tokens, base, vector, row, to);
+      else if (kind === "timestamp") row = copyTimestamps(window.view, tokens, base, vector, row, to);
+      if (row === to) return;
+      const start = tokens[base + row * 2]!;
+      const shape = tokens[base + row * 2 + 1]!;
       const end = start + (shape >> KIND_BITS);
-      let plain: boolean;
-      if (end === start) plain = false;
-      else if (kind === 0) plain = plainLong(bytes, start, end, vector, row);
-      else if (kind === 1) plain = plainDouble(bytes, start, end, vector, row, point);
-      else if (kind === 2) plain = plainTimestamp(bytes, start, end, vector, row);
-      else plain = plainBoolean(view, start, end, vector, row);
-      if (plain) continue;
+      if (end > start && this.#setPlain(vector, row, start, end)) continue;
       vector.valid[row] = 0;
       if (end > start) this.#doubt(row, to, start, shape);
     }
   }
 
+  #setPlain(vector: NumberVector, row: number, start: number, end: number): boolean {
+    const { window, spelling } = this.host;
+    const { kind } = vector;
+    if (kind === "long") return plainLong(window.bytes, start, end, vector, row);
+    if (kind === "boolean") return plainBoolean(window.view, start, end, vector, row);
+    if (kind === "timestamp") return false;
+    return plainDouble(window.bytes, start, end, vector, row, (spelling.decimalSeparator ?? ".").charCodeAt(0));
+  }
+
   #appendStrings(vector: TextVector, token: number, from: number, to: number): void {
-    const { tokens } = this.host;
-    const { ids } = vector;
-    const { kinds } = this;
-    for (let row = from; row < to; row++, token += 2) {
-      const shape = tokens[token + 1]!;
-      kinds[shape & KIND_MASK]!++;
-      ids[row] = shape <= NULL ? -1 : this.#addText(vector, row, tokens[token]!, shape);
+    const { tokens, window, sampled } = this.host;
+    const { ids, dictionary } = vector;
+    const base = token - from * 2;
+    if (sampled) for (let row = from; row < to; row++) this.kinds[tokens[base + row * 2 + 1]! & KIND_MASK]!++;
+    for (let row = from; row < to; row++) {
+      const short = dictionary.isSmall ? (this.#short ??= new ShortTexts()) : undefined;
+      if (short) row = short.copyKnown(window.view, tokens, base, ids, row, to);
+      else if (!dictionary.isSharing) row = copyNewTexts(window.view, tokens, base, vector, row, to);
+      if (row === to) return;
+      const shape = tokens[base + row * 2 + 1]!;
+      ids[row] = shape <= NULL ? -1 : this.#addText(vector, row, tokens[base + row * 2]!, shape);
+      short?.learn(ids[row]!, shape >> KIND_BITS);
     }
   }
 
@@ -165,7 +163,7 @@ export class FieldColumn {
     const { window } = this.host;
     const kind = shape & KIND_MASK;
     const end = start + (shape >> KIND_BITS);
-    if (kind !== JSON_ESCAPED && kind !== ESCAPED_CELL) return dictionary.add(window, start, end);
+    if (!isEscaped(shape)) return dictionary.add(window, start, end);
 
     const scratch = this.host.scratch(end - start);
     const length = (kind === JSON_ESCAPED ? unescapeString : unescapeCell)(window, start, end, scratch);

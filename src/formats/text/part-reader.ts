@@ -7,6 +7,9 @@ import { INCOMPLETE, KEPT_OF_OVERSIZED, TOO_LARGE, type Tokenizer } from "./toke
 
 const READ_BYTES = 256 * 1024;
 
+/** A run that takes no record has wasted its look at one, so after each miss more records go by before the next try. */
+const MOST_PAUSE = 64;
+
 /** The bytes that are in a batch's window but not yet read as records. */
 interface Pending {
   start: number;
@@ -109,7 +112,17 @@ export class PartReader {
     const limit =
       lineEnd === undefined ? end : start + batch.window.bytes.subarray(start, end).lastIndexOf(lineEnd) + 1;
     const last = Math.min(limit, stop);
+    const mayRun = tokenizer.run !== undefined && limit - start <= LIMITS.recordBytes;
+    let [misses, pause] = [0, 0];
     while (pending.start < last && !batch.full) {
+      if (mayRun && --pause < 0) {
+        const { room } = batch;
+        const count = room > 0 ? tokenizer.run!(batch, pending.start, last, room) : 0;
+        if (count > 0) pending.start = batch.endLines(pending.start, count);
+        misses = count > 0 ? 0 : misses + 1;
+        pause = Math.min(MOST_PAUSE, misses * misses - 1);
+        if (count > 0 && (count === room || pending.start >= last)) continue;
+      }
       const hopeless = lineEnd !== undefined && end - pending.start > LIMITS.recordBytes + 2;
       const { line } = batch;
       const next = tokenizer.next(batch, pending.start, limit, final || hopeless);

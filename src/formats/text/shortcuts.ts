@@ -9,6 +9,8 @@ export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, exponent) => 
 const WITH_EXPONENT = /^-?\d+(\.\d+)?[eE][-+]?\d{1,3}$/;
 const DAYS_BEFORE_MONTH = [0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 const DAYS_TO_1970 = 719_162;
+const MICROS_BY_PLACE = Int32Array.of(100_000, 10_000, 1000, 100, 10, 1, 0, 0, 0);
+const NO_OFFSET = 1;
 
 /** The value of up to nine digits, or -1. */
 function digits(bytes: Uint8Array, start: number, end: number): number {
@@ -21,11 +23,10 @@ function digits(bytes: Uint8Array, start: number, end: number): number {
   return value;
 }
 
-/** The value of two digits, or a number too large for any part of a date. */
-function pair(bytes: Uint8Array, at: number): number {
-  const tens = bytes[at]! - ZERO;
-  const ones = bytes[at + 1]! - ZERO;
-  return tens >>> 0 > 9 || ones >>> 0 > 9 ? 10_000 : tens * 10 + ones;
+/** The value of the two digits in a word's low half, or a number too large for any part of a date. */
+function pair(word: number): number {
+  const both = (word & 0xffff) ^ 0x3030;
+  return (((both + 0x7676) | both) & 0x8080) !== 0 ? 10_000 : (Math.imul(both & 0xff, 10) + (both >> 8)) | 0;
 }
 
 export function plainLong(bytes: Uint8Array, start: number, end: number, vector: NumberVector, row: number): boolean {
@@ -119,53 +120,75 @@ export function plainBoolean(view: DataView, start: number, end: number, vector:
 }
 
 /** `2025-01-31`, then optionally `T23:59:59`, a fraction, and `Z` or `+01:00`. */
-export function plainTimestamp(
-  bytes: Uint8Array,
-  start: number,
-  end: number,
-  vector: NumberVector,
-  row: number,
-): boolean {
-  const length = end - start;
-  if ((length < 19 && length !== 10) || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return false;
-  const year = pair(bytes, start) * 100 + pair(bytes, start + 2);
-  const month = pair(bytes, start + 5);
-  const day = pair(bytes, start + 8);
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1) return false;
-  const leap = (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
-  const daysBefore = DAYS_BEFORE_MONTH[month]!;
-  if (day > DAYS_BEFORE_MONTH[month + 1]! - daysBefore + (month === 2 ? leap : 0)) return false;
-  const past = year - 1;
-  const yearStart = past * 365 + (past >> 2) - ((past / 100) | 0) + ((past / 400) | 0) - DAYS_TO_1970;
-  let seconds = (yearStart + daysBefore + (month > 2 ? leap : 0) + day - 1) * 86_400;
+export function plainTimestamp(view: DataView, start: number, end: number, vector: NumberVector, row: number): boolean {
+  const length = (end - start) | 0;
+  if (length < 19 && length !== 10) return false;
+  const yearWord = view.getInt32(start, true);
+  const monthWord = view.getInt32((start + 4) | 0, true);
+  const dayWord = view.getInt32((start + 8) | 0, true);
+  if (yearWord !== lastMonth[0] || monthWord !== lastMonth[1]) {
+    if (!readMonth(yearWord, monthWord)) return false;
+  }
+  const day = pair(dayWord);
+  if (day < 1 || day > lastMonth[3]!) return false;
+  let seconds = 0;
   let micros = 0;
 
   if (length > 10) {
-    const separator = bytes[start + 10];
-    if ((separator !== 0x54 && separator !== 0x20) || bytes[start + 13] !== 0x3a || bytes[start + 16] !== 0x3a)
-      return false;
-    const hour = pair(bytes, start + 11);
-    const minute = pair(bytes, start + 14);
-    const second = pair(bytes, start + 17);
-    if (hour > 23 || minute > 59 || second > 59) return false;
-    seconds += hour * 3600 + minute * 60 + second;
+    const separator = (dayWord >> 16) & 0xff;
+    const hourWord = view.getInt32((start + 11) | 0, true);
+    const minuteWord = view.getInt32((start + 14) | 0, true);
+    const hour = pair(hourWord);
+    const minute = pair(minuteWord);
+    const second = pair(view.getUint16((start + 17) | 0, true));
+    if ((separator !== 0x54 && separator !== 0x20) || hour > 23 || minute > 59 || second > 59) return false;
+    if ((hourWord & 0xff0000) !== 0x3a0000 || (minuteWord & 0xff0000) !== 0x3a0000) return false;
+    seconds = (Math.imul(hour, 3600) + Math.imul(minute, 60) + second) | 0;
 
-    const sign = length >= 25 ? bytes[end - 6] : 0;
-    if (bytes[end - 1] === 0x5a) end--;
-    else if ((sign === 0x2b || sign === MINUS) && bytes[end - 3] === 0x3a) {
-      const hours = pair(bytes, end - 5);
-      const minutes = pair(bytes, end - 2);
-      if (hours > 14 || minutes > 59 || year === 1 || year === 9999) return false;
-      seconds += (hours * 3600 + minutes * 60) * (sign === MINUS ? 1 : -1);
-      end -= 6;
+    if (view.getUint8((end - 1) | 0) === 0x5a) end = (end - 1) | 0;
+    else if (length >= 25 && view.getUint8((end - 3) | 0) === 0x3a) {
+      const offset = readOffset(view, (end -= 6));
+      // It could take a time of the year 0001 or 9999 out of range.
+      if (offset === NO_OFFSET || yearWord === 0x31303030 || yearWord === 0x39393939) return false;
+      seconds -= offset;
     }
-    const places = end - start - 20;
+    const places = (end - start - 20) | 0;
     if (places >= 0) {
-      const fraction = bytes[start + 19] === 0x2e && places >= 1 && places <= 9 ? digits(bytes, start + 20, end) : -1;
-      if (fraction < 0) return false;
-      micros = places <= 6 ? fraction * POWERS_OF_TEN[6 - places]! : Math.floor(fraction / POWERS_OF_TEN[places - 6]!);
+      if (places === 0 || places > 9 || view.getUint8((start + 19) | 0) !== 0x2e) return false;
+      for (let place = 0; place < places; place++) {
+        const digit = view.getUint8((start + 20 + place) | 0) - ZERO;
+        if (digit >>> 0 > 9) return false;
+        micros = (micros + Math.imul(digit, MICROS_BY_PLACE[place]!)) | 0;
+      }
     }
   }
-  vector.setScaled(row, seconds, 1e6, micros);
+  vector.setScaled(row, (lastMonth[2]! + day) * 86_400 + seconds, 1e6, micros);
   return true;
+}
+
+/** The month that was read last, which times mostly share: its two words, the day before its first, and its length. */
+const lastMonth = Int32Array.of(0x30373931, 0x2d31302d, -1, 31);
+
+/** From `2025` and `-01-`. */
+function readMonth(yearWord: number, monthWord: number): boolean {
+  const year = pair(yearWord) * 100 + pair(yearWord >> 16);
+  const month = pair(monthWord >> 8);
+  if ((monthWord & 0xff0000ff) !== 0x2d00002d || year < 1 || year > 9999 || month < 1 || month > 12) return false;
+  const leap = (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
+  const past = year - 1;
+  const yearStart = past * 365 + (past >> 2) - ((past / 100) | 0) + ((past / 400) | 0) - DAYS_TO_1970;
+  lastMonth[0] = yearWord;
+  lastMonth[1] = monthWord;
+  lastMonth[2] = yearStart + DAYS_BEFORE_MONTH[month]! + (month > 2 ? leap : 0) - 1;
+  lastMonth[3] = DAYS_BEFORE_MONTH[month + 1]! - DAYS_BEFORE_MONTH[month]! + (month === 2 ? leap : 0);
+  return true;
+}
+
+/** `+01:00`, in seconds. */
+function readOffset(view: DataView, at: number): number {
+  const sign = view.getUint8(at);
+  const hours = pair(view.getUint16(at + 1, true));
+  const minutes = pair(view.getUint16(at + 4, true));
+  if ((sign !== 0x2b && sign !== MINUS) || hours > 14 || minutes > 59) return NO_OFFSET;
+  return ((hours * 3600 + minutes * 60) * (sign === MINUS ? -1 : 1)) | 0;
 }

@@ -11,7 +11,7 @@ import type { ColumnHost, FieldColumn, Spelling } from "./field-column.js";
 import type { Layout } from "./layout.js";
 import { MOST_SLOTS, Slots } from "./slots.js";
 import { withStaged } from "./staging.js";
-import { BLOCK_RECORDS, KEPT_OF_OVERSIZED, SLOT_STRIDE, TOO_LARGE, type TokenSink } from "./tokens.js";
+import { BLOCK_RECORDS, CR, KEPT_OF_OVERSIZED, SLOT_STRIDE, TOO_LARGE, type TokenSink } from "./tokens.js";
 
 export const BATCH_BYTES = 32 * 1024 * 1024;
 
@@ -42,6 +42,7 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
   readonly memory = new Memory();
   readonly window: Bytes = this.memory.bytes(WINDOW_BYTES);
   readonly tokens: Int32Array = this.memory.integers(MOST_SLOTS * SLOT_STRIDE);
+  readonly lineEnds = new Int32Array(BLOCK_RECORDS);
   readonly spans: TextSpan[] = [];
   readonly flaws = new Map<number, readonly Flaw[]>();
   readonly capacity: number;
@@ -85,6 +86,10 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
     return this.#slots.columns;
   }
 
+  get sampled(): boolean {
+    return this.fieldSet.sampled;
+  }
+
   get fields(): Field[] {
     return this.fieldSet.fields;
   }
@@ -113,7 +118,33 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
       this.#slots.clear(this.cursor);
       this.flaws.set(record, this.#alone(flaw));
     }
-    this.cursor += 2;
+    this.#moveOn(1);
+  }
+
+  /** How many records `endLines` can take. A field that is not known yet needs a look at each record. */
+  get room(): number {
+    return this.#slots.unknown > 0 ? 0 : Math.min(BLOCK_RECORDS - this.cursor / 2, this.capacity - this.count);
+  }
+
+  /** Ends the records of a tokenizer's `run` from `start`, and gives the position after them. */
+  endLines(start: number, count: number): number {
+    const { starts, ends, lines, lineEnds, line, count: first } = this;
+    const { view } = this.window;
+    for (let index = 0; index < count; index++) {
+      const end = lineEnds[index]!;
+      starts[first + index] = start;
+      ends[first + index] = view.getUint8(end - 1) === CR ? end - 1 : end;
+      lines[first + index] = line + index;
+      start = end + 1;
+    }
+    this.count += count;
+    this.line += count;
+    this.#moveOn(count);
+    return start;
+  }
+
+  #moveOn(records: number): void {
+    this.cursor += 2 * records;
     if (this.cursor === BLOCK_RECORDS * 2 || this.count === this.capacity) this.endBlock();
   }
 
