@@ -2,6 +2,7 @@
 const SLACK = 16;
 const POOLED_FROM = 64 * 1024;
 const POOL_LIMIT = 320 * 1024 * 1024;
+const KEPT_IDLE_MS = 60_000;
 
 /** Bytes that can be read singly or a word at a time. */
 export interface Bytes {
@@ -15,7 +16,7 @@ let pooledBytes = 0;
 const emptyWhenIdle = setTimeout(() => {
   pool.clear();
   pooledBytes = 0;
-}, 5000).unref();
+}, KEPT_IDLE_MS).unref();
 
 /**
  * The buffers of one batch. They come from a pool that the thread keeps while it is busy, because faulting in fresh

@@ -1,9 +1,10 @@
 import { compressSync } from "snappy";
-import type { Memory } from "../columns/memory.js";
+import { Memory } from "../columns/memory.js";
 import { hasRow, NumberVector, TextVector, type Vector } from "../columns/vectors.js";
+import { DistinctNumbers } from "./distinct-numbers.js";
 import { ENCODINGS, gather, integerRange, writeDeltas, writePlain, type Range } from "./number-pages.js";
 import { PageBuffer } from "./page-buffer.js";
-import { usedEntries, writeEntries, writeIndices, writeTexts } from "./text-pages.js";
+import { lookUp, usedEntries, writeEntries, writeIndices, writeTexts } from "./text-pages.js";
 import { i32, struct, type Value } from "./thrift.js";
 
 const PAGE_ROWS = 16 * 1024;
@@ -23,15 +24,15 @@ export interface Chunk {
 
 /** Turns the chosen rows of a vector into pages. */
 export class ChunkWriter {
+  #memory = new Memory();
+  #chunkMemory = new Memory();
   #page: PageBuffer;
   #present: Int32Array;
   #scratch: Int32Array;
   #values: NumberVector;
 
-  constructor(
-    readonly memory: Memory,
-    readonly compressed: boolean,
-  ) {
+  constructor(readonly compressed: boolean) {
+    const memory = this.#memory;
     this.#page = new PageBuffer(memory);
     this.#present = memory.integers(PAGE_ROWS);
     this.#scratch = memory.integers(PAGE_ROWS);
@@ -39,12 +40,11 @@ export class ChunkWriter {
   }
 
   write(vector: Vector, rows: Int32Array): Chunk {
+    this.#chunkMemory.release();
     const encodings = new Set<number>([ENCODINGS.rle]);
     const chunk: Chunk = { buffers: [], size: 0, uncompressedSize: 0, dictionarySize: 0, encodings, nullCount: 0 };
     const writeValues =
-      vector instanceof TextVector
-        ? this.#startTexts(chunk, vector, rows)
-        : (present: Int32Array): number => this.#writeNumbers(chunk, vector, present);
+      vector instanceof TextVector ? this.#startTexts(chunk, vector, rows) : this.#startNumbers(chunk, vector, rows);
 
     for (let start = 0; start < rows.length; start += PAGE_ROWS) {
       const pageRows = rows.subarray(start, start + PAGE_ROWS);
@@ -56,6 +56,11 @@ export class ChunkWriter {
       this.#finishPage(chunk, PAGE_TYPES.data, { 5: struct(header) });
     }
     return chunk;
+  }
+
+  release(): void {
+    this.#memory.release();
+    this.#chunkMemory.release();
   }
 
   /** Says which rows hold a value, and gives those rows. */
@@ -86,20 +91,34 @@ export class ChunkWriter {
   }
 
   #startTexts(chunk: Chunk, vector: TextVector, rows: Int32Array): (present: Int32Array) => number {
-    const used = usedEntries(this.memory, vector, rows);
+    const used = usedEntries(this.#chunkMemory, vector, rows);
     if (used) {
       writeEntries(this.#page, vector, used.entries);
-      this.#finishPage(chunk, PAGE_TYPES.dictionary, {
-        7: struct({ 1: i32(used.entries.length), 2: i32(ENCODINGS.plain) }),
-      });
-      chunk.encodings.add(ENCODINGS.plain);
-      chunk.dictionarySize = chunk.size;
+      this.#finishDictionary(chunk, used.entries.length);
     }
     return (present) => {
       if (used) writeIndices(this.#page, vector, used, present, this.#scratch);
       else writeTexts(this.#page, vector, present, this.#scratch);
       return used ? ENCODINGS.dictionary : ENCODINGS.plain;
     };
+  }
+
+  #startNumbers(chunk: Chunk, vector: NumberVector, rows: Int32Array): (present: Int32Array) => number {
+    const distinct = vector.kind === "double" && this.compressed && DistinctNumbers.of(this.#chunkMemory, vector, rows);
+    if (!distinct) return (present) => this.#writeNumbers(chunk, vector, present);
+    writePlain(this.#page, vector.kind, distinct.values, distinct.count, this.#scratch);
+    this.#finishDictionary(chunk, distinct.count);
+    return (present) => {
+      lookUp(distinct.ids, present, this.#scratch);
+      this.#page.indices(this.#scratch, present.length, distinct.count);
+      return ENCODINGS.dictionary;
+    };
+  }
+
+  #finishDictionary(chunk: Chunk, entries: number): void {
+    this.#finishPage(chunk, PAGE_TYPES.dictionary, { 7: struct({ 1: i32(entries), 2: i32(ENCODINGS.plain) }) });
+    chunk.encodings.add(ENCODINGS.plain);
+    chunk.dictionarySize = chunk.size;
   }
 
   #writeNumbers(chunk: Chunk, vector: NumberVector, present: Int32Array): number {

@@ -8,6 +8,13 @@ const BLOCK = 1024;
 const MINIBLOCKS = 4;
 const MINIBLOCK = BLOCK / MINIBLOCKS;
 const FAR = 2 ** 30;
+const TWO_TO_32 = 2 ** 32;
+
+/** Places in `extremes`: of a page's values so far, and of its latest block's deltas. */
+const LEAST = 0;
+const GREATEST = 1;
+const LEAST_DELTA = 2;
+const GREATEST_DELTA = 3;
 
 /** The least and greatest of some 64-bit integers. */
 export interface Range {
@@ -72,26 +79,42 @@ export function writeDeltas(
 ): Range | undefined {
   const begun = page.length;
   page.write([...varint(BLOCK), MINIBLOCKS, ...varint(count), ...zigzag(longs[0]!)]);
-  // Each value is taken as its distance from the first, which a double holds exactly however large they are.
-  const [firstLow, firstHigh] = [words[0]! >>> 0, words[1]!];
-  let [previous, min, max] = [0, 0, 0];
+  const extremes = new Float64Array(4);
   for (let start = 1; start < count; start += BLOCK) {
     const size = Math.min(BLOCK, count - start);
-    let [least, greatest] = [FAR, -FAR];
-    for (let index = 0, word = start * 2; index < size; index++, word += 2) {
-      const value = (words[word + 1]! - firstHigh) * 4_294_967_296 + ((words[word]! >>> 0) - firstLow);
-      const delta = value - previous;
-      previous = value;
-      deltas[index] = delta;
-      if (delta < least) least = delta;
-      if (delta > greatest) greatest = delta;
-      if (value < min) min = value;
-      if (value > max) max = value;
-    }
+    findDeltas(words, start, size, deltas, extremes);
+    const least = extremes[LEAST_DELTA]!;
+    const greatest = extremes[GREATEST_DELTA]!;
     if (least <= -FAR || greatest >= FAR) return void (page.length = begun);
-    writeBlock(page, deltas, size, least, 32 - Math.clz32(greatest - least));
+    writeBlock(page, deltas, size, least | 0, 32 - Math.clz32(greatest - least));
   }
-  return { min: longs[0]! + BigInt(min), max: longs[0]! + BigInt(max) };
+  return { min: longs[0]! + BigInt(extremes[LEAST]!), max: longs[0]! + BigInt(extremes[GREATEST]!) };
+}
+
+/** Each value is taken as its distance from the first, which a double holds exactly for as long as the deltas are small. */
+function findDeltas(words: Int32Array, start: number, size: number, deltas: Int32Array, extremes: Float64Array): void {
+  const firstLow = words[0]! >>> 0;
+  const firstHigh = words[1]!;
+  let word = start << 1;
+  let previous = (words[word - 1]! - firstHigh) * TWO_TO_32 + ((words[word - 2]! >>> 0) - firstLow);
+  let min = extremes[LEAST]!;
+  let max = extremes[GREATEST]!;
+  let least = Infinity;
+  let greatest = -Infinity;
+  for (let index = 0; index < (size | 0); index++, word = (word + 2) | 0) {
+    const value = (words[word | 1]! - firstHigh) * TWO_TO_32 + ((words[word]! >>> 0) - firstLow);
+    const delta = value - previous;
+    previous = value;
+    deltas[index] = delta;
+    if (delta < least) least = delta;
+    if (delta > greatest) greatest = delta;
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  extremes[LEAST] = min;
+  extremes[GREATEST] = max;
+  extremes[LEAST_DELTA] = least;
+  extremes[GREATEST_DELTA] = greatest;
 }
 
 /** The last miniblock that holds a value is written in full; those after it are left out. */

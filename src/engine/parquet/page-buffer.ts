@@ -39,20 +39,7 @@ export class PageBuffer {
   pack(values: Int32Array, base: number, count: number, width: number): void {
     const size = Math.ceil(count / 8) * width;
     const { bytes, view } = this.reserve(size);
-    let at = this.length;
-    let word = 0;
-    let used = 0;
-    for (let index = 0; index < count; index++) {
-      const value = (values[index]! - base) | 0;
-      word |= value << used;
-      used += width;
-      if (used < 32) continue;
-      view.setInt32(at, word, true);
-      at += 4;
-      used -= 32;
-      word = used === 0 ? 0 : value >>> (width - used);
-    }
-    view.setInt32(at, word, true);
+    const at = packBits(values, base, count, width, view, this.length);
     this.length += size;
     if (at + 4 < this.length) bytes.fill(0, at + 4, this.length);
   }
@@ -67,6 +54,13 @@ export class PageBuffer {
     this.pack(values, 0, count, width);
   }
 
+  /** Places in a dictionary of so many `entries`. */
+  indices(values: Int32Array, count: number, entries: number): void {
+    const width = Math.max(1, 32 - Math.clz32(entries - 1));
+    this.write([width]);
+    if (count > 0) this.hybrid(values, count, width);
+  }
+
   run(value: number, count: number, width: number): void {
     this.write(varint(count * 2));
     this.write([value, value >>> 8, value >>> 16, value >>> 24].slice(0, Math.ceil(width / 8)));
@@ -79,4 +73,25 @@ export class PageBuffer {
     write();
     this.#data.view.setInt32(at, this.length - at - 4, true);
   }
+}
+
+/** Gives the position of the last word that it writes. */
+function packBits(values: Int32Array, base: number, count: number, width: number, view: DataView, at: number): number {
+  let word = 0;
+  let used = 0;
+  at |= 0;
+  base |= 0;
+  width |= 0;
+  for (let index = 0; index < (count | 0); index++) {
+    const value = (values[index]! - base) | 0;
+    word |= value << used;
+    used = (used + width) | 0;
+    if (used < 32) continue;
+    view.setInt32(at, word, true);
+    at = (at + 4) | 0;
+    used = (used - 32) | 0;
+    word = used === 0 ? 0 : (value >>> (width - used)) | 0;
+  }
+  view.setInt32(at, word, true);
+  return at;
 }

@@ -41,8 +41,7 @@ export function writeEntries(page: PageBuffer, { dictionary }: TextVector, ids: 
 }
 
 export function writeTexts(page: PageBuffer, vector: TextVector, rows: Int32Array, scratch: Int32Array): void {
-  const { ids } = vector;
-  for (let index = 0; index < rows.length; index++) scratch[index] = ids[rows[index]!]!;
+  lookUp(vector.ids, rows, scratch);
   writeEntries(page, vector, scratch.subarray(0, rows.length));
 }
 
@@ -54,9 +53,11 @@ export function writeIndices(
   scratch: Int32Array,
 ): void {
   renumber(ids, renumbered, rows, scratch);
-  const width = Math.max(1, 32 - Math.clz32(entries.length - 1));
-  page.write([width]);
-  if (rows.length > 0) page.hybrid(scratch, rows.length, width);
+  page.indices(scratch, rows.length, entries.length);
+}
+
+export function lookUp(ids: Int32Array, rows: Int32Array, target: Int32Array): void {
+  for (let index = 0; index < rows.length; index++) target[index] = ids[rows[index]!]!;
 }
 
 function renumber(ids: Int32Array, renumbered: Int32Array, rows: Int32Array, target: Int32Array): void {

@@ -1,5 +1,4 @@
 import { open } from "node:fs/promises";
-import { Memory } from "../columns/memory.js";
 import type { Vector } from "../columns/vectors.js";
 import { ChunkWriter, widen, type Chunk } from "./chunk-writer.js";
 import type { Range } from "./number-pages.js";
@@ -42,8 +41,7 @@ export async function writeParquet(
   rows: Int32Array,
   { compressed, rowGroupRows = rows.length }: ParquetOptions,
 ): Promise<WrittenFile> {
-  const memory = new Memory();
-  const writer = new ChunkWriter(memory, compressed);
+  const writer = new ChunkWriter(compressed);
   const buffers: Uint8Array[] = [MAGIC];
   const written: WrittenFile = { size: MAGIC.length, columns: columns.map(() => ({ nullCount: 0 })) };
   const groups: Value[] = [];
@@ -64,7 +62,7 @@ export async function writeParquet(
     });
     groups.push(struct({ 1: list(chunks), 2: i64(groupSize), 3: i64(groupRows.length) }));
   }
-  memory.release();
+  writer.release();
 
   const footer = Buffer.from(describeFile(columns, groups, rows.length).bytes);
   buffers.push(footer, new Uint8Array(Uint32Array.of(footer.length).buffer), MAGIC);

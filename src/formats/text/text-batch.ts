@@ -13,7 +13,7 @@ import { MOST_SLOTS, Slots } from "./slots.js";
 import { withStaged } from "./staging.js";
 import { BLOCK_RECORDS, CR, KEPT_OF_OVERSIZED, SLOT_STRIDE, TOO_LARGE, type TokenSink } from "./tokens.js";
 
-export const BATCH_BYTES = 32 * 1024 * 1024;
+export const BATCH_BYTES = 64 * 1024 * 1024;
 
 /** A full batch, then the longest record, then the rest of the read that brought it. */
 const WINDOW_BYTES = BATCH_BYTES + LIMITS.recordBytes + 8 * 1024 * 1024;
