@@ -125,9 +125,17 @@ export async function nameUpload(stores: Stores, project: string, upload: Upload
   await removeUnheld(stores, project);
 }
 
-export async function findUpload({ redis }: Stores, project: string, name: string): Promise<Upload | undefined> {
-  const entry = await redis.hget(filesOf(project), name);
-  return entry === null ? undefined : decodeEntry<Upload>(entry);
+export async function findUploads(
+  { redis }: Stores,
+  project: string,
+  names: string[],
+): Promise<(Upload | undefined)[]> {
+  const entries = (await redis.call("HMGET", [filesOf(project), ...names])) as (string | null)[];
+  return entries.map((entry) => (entry === null ? undefined : decodeEntry<Upload>(entry)));
+}
+
+export async function findUpload(stores: Stores, project: string, name: string): Promise<Upload | undefined> {
+  return (await findUploads(stores, project, [name]))[0];
 }
 
 export async function requireUpload(stores: Stores, project: string, name: string): Promise<Upload> {

@@ -17,22 +17,27 @@ export async function* chunksInRange(input: Input, start: number, end: number): 
   const reader = input.open(start);
   const chunk = Buffer.allocUnsafe(Math.min(end - start, 8 * CHUNK_BYTES));
   try {
-    for (let left = end - start; left > 0;) {
-      const count = await reader.read(chunk.subarray(0, left));
-      if (count === 0) throw new FileError("The file is shorter than it was when the job began.");
-      left -= count;
-      yield chunk.subarray(0, count);
-    }
+    for (let left = end - start; left > 0; left -= chunk.length) yield await fill(reader, chunk.subarray(0, left));
   } finally {
     await reader.close();
   }
 }
 
 export async function readRange(input: Input, start: number, end: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(end - start);
-  let filled = 0;
-  for await (const chunk of chunksInRange(input, start, end)) filled += chunk.copy(bytes, filled);
-  return bytes;
+  const reader = input.open(start);
+  try {
+    return await fill(reader, Buffer.allocUnsafe(end - start));
+  } finally {
+    await reader.close();
+  }
+}
+
+async function fill(reader: ByteReader, target: Buffer): Promise<Buffer> {
+  for (let filled = 0, count = 0; filled < target.length; filled += count) {
+    count = await reader.read(target.subarray(filled));
+    if (count === 0) throw new FileError("The file is shorter than it was when the job began.");
+  }
+  return target;
 }
 
 /** Closing it also closes `source`, from which the chunks are made. */

@@ -1,4 +1,4 @@
-import { findUpload, holdUploads, uploadNames, type Upload } from "../catalog/files.js";
+import { findUploads, holdUploads, uploadNames, type Upload } from "../catalog/files.js";
 import { badArgument } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { didYouMean } from "../contract/suggestions.js";
@@ -8,7 +8,7 @@ import type { BatchSource, PinnedInput } from "./source.js";
 /** A job keeps the files that it was given, whatever becomes of their names. The ref is a storage key. */
 export const UPLOADED: BatchSource<Schemas["UploadedSource"], string> = {
   async accept({ stores, project }, { fileList, formatSettings }, holder) {
-    const found = await Promise.all(fileList.map((name) => findUpload(stores, project, name)));
+    const found = await findUploads(stores, project, fileList);
     const known = found.includes(undefined) ? await uploadNames(stores, project) : [];
     const firsts = new Map(fileList.map((name, index) => [name, index] as const).reverse());
     const problems = fileList.flatMap((name, index) => {

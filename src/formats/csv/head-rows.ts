@@ -74,6 +74,9 @@ class RowSink implements TokenSink {
   readonly cursor = 0;
   readonly lineEnds = new Int32Array(0);
   found: "sound" | "broken" | undefined;
+  /** The record's text, where it has a character for each byte. Cutting cells from it is quicker than decoding each. */
+  #ascii: string | undefined;
+  #start = 0;
 
   constructor(
     readonly window: Bytes,
@@ -84,7 +87,9 @@ class RowSink implements TokenSink {
   cell(slot: number, quote: string): string {
     const start = this.tokens[slot * SLOT_STRIDE]!;
     const shape = this.tokens[slot * SLOT_STRIDE + 1]!;
-    const text = this.window.bytes.toString("utf8", start, start + (shape >> KIND_BITS));
+    const end = start + (shape >> KIND_BITS);
+    const text =
+      this.#ascii?.slice(start - this.#start, end - this.#start) ?? this.window.bytes.toString("utf8", start, end);
     return (shape & KIND_MASK) === ESCAPED_CELL ? text.split(quote + quote).join(quote) : text;
   }
 
@@ -92,7 +97,10 @@ class RowSink implements TokenSink {
     return 0;
   }
 
-  endRecord(_start: number, _end: number, flaw?: Flaw): void {
+  endRecord(start: number, end: number, flaw?: Flaw): void {
+    const text = this.window.bytes.toString("utf8", start, end);
+    this.#ascii = text.length === end - start ? text : undefined;
+    this.#start = start;
     this.found = flaw ? "broken" : "sound";
   }
 

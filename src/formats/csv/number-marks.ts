@@ -29,9 +29,7 @@ export function guessNumberMarks(
   const stated = decimalSeparator ?? (thousandsSeparator === "," ? "." : undefined);
   if (stated && thousandsSeparator !== undefined) return { marks: {} };
   const glance = head.bytes.toString("latin1", head.start, Math.min(head.length, GLANCE_BYTES));
-  if (stated !== "," && !GROUPED.test(glance) && !(MARKED[delimiter] ?? MARKED_ELSEWHERE).test(glance)) {
-    return { marks: {} };
-  }
+  if (stated !== "," && !mayHaveMarks(glance, delimiter)) return { marks: {} };
 
   const columns = numberColumns(firstRows(rows, ROWS), layout);
   const [points, commas] = [countShowing(columns, "."), countShowing(columns, ",")];
@@ -52,6 +50,12 @@ export function guessNumberMarks(
   // A decimal separator that is shown counts as stated when it is posted again, so the other must be shown too.
   const isPlain = decimal === "." && thousands === "";
   return { marks: isPlain ? {} : { decimalSeparator: decimal, thousandsSeparator: thousands } };
+}
+
+/** A search for one character is far quicker than for a pattern, so each pattern waits for one that it needs. */
+function mayHaveMarks(glance: string, delimiter: string): boolean {
+  if ([" ", "'", "\xc2", "\xe2"].some((mark) => glance.includes(mark)) && GROUPED.test(glance)) return true;
+  return (delimiter !== "," || glance.includes('"')) && (MARKED[delimiter] ?? MARKED_ELSEWHERE).test(glance);
 }
 
 function countShowing(columns: Column[], decimal: DecimalMark): number {

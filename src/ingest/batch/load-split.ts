@@ -1,6 +1,7 @@
 import type { Stores } from "../../catalog/stores.js";
 import { emptyTally, sumTallies } from "../../contract/tally.js";
 import { newPart, readOptions } from "../../formats/format.js";
+import { readingAhead } from "../../formats/read-ahead.js";
 import { inputOpener } from "../../sources/sources.js";
 import { FileStager } from "../../tables/stager.js";
 import { Pipeline } from "../pipeline/pipeline.js";
@@ -63,7 +64,8 @@ async function readSplit(
   const opened = split
     .map(({ input }) => plan.inputs[input]!)
     .map(inputOpener({ stores, project: table.project }, plan.sourceType));
-  const parts = split.map(({ range }, index) => newPart(opened[index]!.input, range));
+  const inputs = readingAhead(opened.map(({ input }) => input));
+  const parts = split.map(({ range }, index) => newPart(inputs[index]!, range));
 
   const tallies = split.map(() => emptyTally());
   const filled = new Set<string>();
