@@ -21,6 +21,7 @@ test("small inputs are fetched early and once, and one that fails spoils no othe
 
   expect(await read(0)).toBe(0);
   expect(opened).toHaveLength(17);
-  for (let index = 1; index < 40; index++) expect(await read(index)).toBe(index === 3 ? "Error: It is gone." : index);
+  for (let index = 1; index < 40; index++)
+    expect(await read(index)).toBe(index === 3 ? "FileError: It is gone." : index);
   expect(opened.toSorted((a, b) => a - b)).toEqual([...inputs.keys()]);
 });

@@ -28,6 +28,11 @@ export class Dictionary {
     this.offsets = memory.integers(120);
   }
 
+  /** In bytes. */
+  get size(): number {
+    return this.offsets[this.count]!;
+  }
+
   get isSharing(): boolean {
     return this.#table.length > 0;
   }

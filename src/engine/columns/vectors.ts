@@ -78,6 +78,22 @@ export class NumberVector {
   isNull(row: number): boolean {
     return this.valid[row] === 0;
   }
+
+  hasNullAmong(rows: Int32Array): boolean {
+    const { valid } = this;
+    for (let index = 0; index < rows.length; index++) if (valid[rows[index]!] === 0) return true;
+    return false;
+  }
+
+  /** Marks each of `rows` with 1 in `marks` if it is not null, lists those in `present`, and gives their number. */
+  findPresent(rows: Int32Array, marks: Int32Array, present: Int32Array): number {
+    const { valid } = this;
+    let count = 0;
+    for (let index = 0; index < rows.length; index++) {
+      count = (count + (marks[index] = valid[(present[count] = rows[index]!)]!)) | 0;
+    }
+    return count;
+  }
 }
 
 /** A column of byte strings: for each row, the number of a dictionary entry, or -1 for null. */
@@ -114,6 +130,21 @@ export class TextVector {
 
   isNull(row: number): boolean {
     return this.ids[row]! < 0;
+  }
+
+  hasNullAmong(rows: Int32Array): boolean {
+    const { ids } = this;
+    for (let index = 0; index < rows.length; index++) if (ids[rows[index]!]! < 0) return true;
+    return false;
+  }
+
+  findPresent(rows: Int32Array, marks: Int32Array, present: Int32Array): number {
+    const { ids } = this;
+    let count = 0;
+    for (let index = 0; index < rows.length; index++) {
+      count = (count + (marks[index] = ~ids[(present[count] = rows[index]!)]! >>> 31)) | 0;
+    }
+    return count;
   }
 
   #idOf(text: string): number {

@@ -71,23 +71,9 @@ export class ChunkWriter {
       return rows;
     }
     const levels = this.#scratch;
-    const present = this.#present;
-    let count = 0;
-    if (vector instanceof TextVector) {
-      const { ids } = vector;
-      for (let index = 0; index < rows.length; index++) {
-        present[count] = rows[index]!;
-        count += levels[index] = ~ids[rows[index]!]! >>> 31;
-      }
-    } else {
-      const { valid } = vector;
-      for (let index = 0; index < rows.length; index++) {
-        present[count] = rows[index]!;
-        count += levels[index] = valid[rows[index]!]!;
-      }
-    }
+    const count = vector.findPresent(rows, levels, this.#present);
     page.withLength(() => page.hybrid(levels, rows.length, 1));
-    return present.subarray(0, count);
+    return this.#present.subarray(0, count);
   }
 
   #startTexts(chunk: Chunk, vector: TextVector, rows: Int32Array): (present: Int32Array) => number {
@@ -148,7 +134,8 @@ export class ChunkWriter {
 function hasNulls(vector: Vector, rows: Int32Array): boolean {
   const end = rows.at(-1)! + 1;
   for (let row = vector.nextNull(rows[0]!, end), tries = 0; row >= 0; row = vector.nextNull(row + 1, end)) {
-    if (tries++ > 256 || hasRow(rows, row)) return true;
+    if (hasRow(rows, row)) return true;
+    if (tries++ > 64) return vector.hasNullAmong(rows);
   }
   return false;
 }

@@ -31,11 +31,16 @@ export function gather({ words }: NumberVector, rows: Int32Array, { words: targe
       while (index + run + step <= rows.length && rows[index + run + step - 1] === first + run + step - 1) run += step;
     if (run > 0) target.set(words.subarray(first * 2, (first + run) * 2), index * 2);
     index += run;
-    for (const end = Math.min(rows.length, index + (run > 0 ? 32 : 128)); index < end; index++) {
-      const word = rows[index]! * 2;
-      target[index * 2] = words[word]!;
-      target[index * 2 + 1] = words[word + 1]!;
-    }
+    const end = Math.min(rows.length, index + (run > 0 ? 32 : 512));
+    gatherEach(words, rows, index, (index = end), target);
+  }
+}
+
+function gatherEach(words: Int32Array, rows: Int32Array, from: number, to: number, target: Int32Array): void {
+  for (let index = from | 0; index < (to | 0); index++) {
+    const word = rows[index]! << 1;
+    target[index << 1] = words[word]!;
+    target[(index << 1) | 1] = words[word | 1]!;
   }
 }
 

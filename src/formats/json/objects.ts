@@ -75,8 +75,8 @@ export class ObjectReader {
 
   /**
    * Records mostly repeat the order of their keys, and checking a guess is quicker than looking one up. This reads on
-   * for as long as each lead is the one that came next last time, and each value a short number, a literal or a plain
-   * string. It goes past the ends of `most` lines at most, and begins none from `stop` on.
+   * for as long as each lead is the one that came next last time or is guessed at a glance, and each value is a short
+   * number, a literal or a plain string. It goes past the ends of `most` lines at most, and begins none from `stop` on.
    */
   #readExpected({ window, tokens, cursor, lineEnds }: TokenSink, position: number, stop: number, most: number): number {
     const { view } = window;
@@ -104,7 +104,14 @@ export class ObjectReader {
           view.getInt32((after - 4) | 0, true) === leads.getInt32((next + LAST_BYTES) | 0, true);
       }
       if (!expected) {
-        if (lines === most || lead === 0 || view.getUint8(position) !== CLOSE_BRACE) break;
+        const mark = view.getUint8(position);
+        if (mark === (lead === 0 ? OPEN_BRACE : COMMA)) {
+          const other = this.#leads.guess(view, position);
+          if (other === next) break;
+          leads.setInt32((lead + FOLLOWER) | 0, other, true);
+          continue;
+        }
+        if (mark !== CLOSE_BRACE || lines === most || lead === 0) break;
         if (view.getUint8(++position) === CR && this.stop !== CR) position++;
         if (view.getUint8(position) !== this.stop) break;
         lineEnds[lines++] = position++;

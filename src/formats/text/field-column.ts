@@ -76,6 +76,10 @@ export class FieldColumn {
     this.vector.setNulls(0, filled);
   }
 
+  get textBytes(): number {
+    return this.vector instanceof TextVector ? this.vector.dictionary.size : 0;
+  }
+
   /** Appends rows `from` to `to`, whose tokens start at `token`. */
   append(token: number, from: number, to: number): void {
     this.doubts?.setNulls(from, to);

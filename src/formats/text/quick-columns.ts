@@ -12,13 +12,12 @@ export function copyLongs(tokens: Int32Array, base: number, vector: NumberVector
     const word = row << 1;
     const token = (base + word) | 0;
     const shape = tokens[(token + 1) | 0]!;
-    if ((shape & HAS_DIGITS) !== 0 && tokens[(token + DIGITS_AT + 1) | 0] === 0) {
-      const digits = tokens[(token + DIGITS_AT) | 0]!;
-      words[word] = digits;
-      words[word | 1] = digits >> 31;
-      valid[row] = 1;
-    } else if (shape <= NULL) valid[row] = 0;
-    else break;
+    const present = hasDigits(shape);
+    if ((isOther(shape, present) | (tokens[(token + DIGITS_AT + 1) | 0]! & (0 - present))) !== 0) break;
+    const digits = tokens[(token + DIGITS_AT) | 0]!;
+    words[word] = digits;
+    words[word | 1] = digits >> 31;
+    valid[row] = present;
   }
   return row;
 }
@@ -28,13 +27,23 @@ export function copyDoubles(tokens: Int32Array, base: number, vector: NumberVect
   for (row |= 0, to |= 0, base |= 0; row < to; row++) {
     const token = (base + (row << 1)) | 0;
     const shape = tokens[(token + 1) | 0]!;
-    if ((shape & HAS_DIGITS) !== 0) {
-      doubles[row] = tokens[(token + DIGITS_AT) | 0]! / POWERS_OF_TEN[tokens[(token + DIGITS_AT + 1) | 0]!]!;
-      valid[row] = 1;
-    } else if (shape <= NULL) valid[row] = 0;
-    else break;
+    const present = hasDigits(shape);
+    if (isOther(shape, present) !== 0) break;
+    doubles[row] = tokens[(token + DIGITS_AT) | 0]! / POWERS_OF_TEN[tokens[(token + DIGITS_AT + 1) | 0]! & 15]!;
+    valid[row] = present;
   }
   return row;
+}
+
+// Nulls come in no order, and a branch on each would cost more than storing a value that nobody reads.
+
+function hasDigits(shape: number): number {
+  return (shape & HAS_DIGITS) >> 3;
+}
+
+/** Not 0 for a token that is neither digits nor null. */
+function isOther(shape: number, digits: number): number {
+  return (shape >> 1) & (digits - 1);
 }
 
 const SHORT = 12;

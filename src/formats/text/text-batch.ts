@@ -20,6 +20,8 @@ const WINDOW_BYTES = BATCH_BYTES + LIMITS.recordBytes + 8 * 1024 * 1024;
 const MOST_SHARED_FLAWS = 8192;
 const MOST_RECORDS = 2 ** 19 - 16;
 const MOST_CELLS = 6_500_000;
+/** Text stands in memory again in its column, and once more in the file being written. */
+const MOST_TEXT_BYTES = 16 * 1024 * 1024;
 
 const NOT_IN_ENCODING: Flaw = {
   code: "InvalidEncoding",
@@ -160,7 +162,9 @@ export class TextBatch implements RecordBatch, TokenSink, ColumnHost {
     this.doubtful.fill(0, from, this.count);
     this.#slots.drain(from, this.count);
     this.cursor = 0;
-    this.full ||= this.count === this.capacity || this.count * this.columns.length > MOST_CELLS;
+    const textBytes = this.columns.reduce((sum, column) => sum + column.textBytes, 0);
+    this.full ||=
+      this.count === this.capacity || this.count * this.columns.length > MOST_CELLS || textBytes > MOST_TEXT_BYTES;
   }
 
   scratch(size: number): Bytes {

@@ -12,6 +12,8 @@ import { columnVectors } from "./vectors.js";
 import { ACCEPTED, WARNED, type Judgement } from "./verdicts.js";
 import { withOutputs, type Work } from "./work.js";
 
+const FEW_ROWS = 1024;
+
 export interface WrittenRows {
   files: DataFile[];
   /** The columns that are null in every one of the rows. */
@@ -57,8 +59,13 @@ export async function rowsAsJson(work: Work, records: Int32Array): Promise<strin
   const object = jsonObject(
     work.outputs.map(({ column: { name, type } }, index) => ({ name, type, sql: outputAlias(index) })),
   );
+  // Taking a string from DuckDB costs more than making it, so many come as the lines of one.
+  const select = (rows: string): string =>
+    records.length < FEW_ROWS
+      ? `SELECT ${object} FROM ${rows}`
+      : `SELECT string_agg(${object}, chr(10) ORDER BY record) FROM ${rows} GROUP BY record // ${FEW_ROWS} ORDER BY min(record)`;
   const result = await withOutputs(work, records, [...work.outputs.keys()], [], (rows) =>
-    work.connection.runAndReadAll(`SELECT ${object} FROM ${rows}`),
+    work.connection.runAndReadAll(select(rows)),
   );
-  return result.getColumns()[0] as string[];
+  return (result.getColumns()[0] as string[]).flatMap((lines) => lines.split("\n"));
 }
