@@ -1,4 +1,5 @@
 import { formatBenchmarks } from "./suites/formats.js";
+import { INTERFACES } from "./suites/interfaces.js";
 import { loadBenchmarks } from "./suites/load.js";
 import { LONG_LOG } from "./suites/long-log.js";
 import { LISTING } from "./suites/listing.js";
@@ -22,6 +23,7 @@ export const BENCHMARKS: Benchmark[] = [
   ...[WIDE, SPARSE, LONG_TEXT, NESTED, QUOTED, SHUFFLED, INFERRED, SMALL_FILES].flatMap(loadBenchmarks),
   ...scalingBenchmarks({ ...orders("orders", 0.001), records: 2_000_000 }),
   ...REJECTS,
+  ...INTERFACES,
   ...POLLING,
   LISTING,
   SMALL_JOB,

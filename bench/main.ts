@@ -22,7 +22,7 @@ program
   .name("npm run bench --")
   .argument("[name...]", "benchmarks, or parts of their names such as orders or orders/csv (default: all)")
   .option("--records <n>", "records in each workload, for a smaller run", count)
-  .option("--runs <n>", "runs of which the median is reported", count, 3)
+  .option("--runs <n>", "runs of which the median is reported", count, 5)
   .addHelpText("after", `\nBenchmarks:\n${allNames}`)
   .parse();
 

@@ -60,6 +60,7 @@ export async function compareLoads(
     rows: entries.map(({ loader, loads }) => ({
       Loader: loader.name,
       Median: `${secondsOf(loads).toFixed(2)} s`,
+      "First run": `${loads[0]!.seconds.toFixed(2)} s`,
       "Time over ours": (secondsOf(loads) / secondsOf(entries[0]!.loads)).toFixed(2),
       "Peak memory": megabytes(Math.max(...loads.map(({ peakBytes = 0 }) => peakBytes))),
       "With the bad records": describe(loads[0]!),

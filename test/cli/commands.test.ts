@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { freePort, temporaryFolder } from "../support/sandbox.js";
 import { MAIN_SCRIPT, startService } from "../support/service.js";
 import { waitFor } from "../support/wait.js";
-import { start, tallyhouse } from "./run.js";
+import { start, tallyhouse } from "../support/commands.js";
 
 const service = await startService();
 const cwd = temporaryFolder();

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/sandbox.js";
-import { served, start, tallyhouse } from "./run.js";
+import { served, start, tallyhouse } from "../support/commands.js";
 
 const readme = readFileSync("README.md", "utf8");
 const blocks = (text, language) =>

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/sandbox.js";
 import { startService } from "../support/service.js";
-import { tallyhouse } from "./run.js";
+import { tallyhouse } from "../support/commands.js";
 
 const service = await startService();
 const env = { TALLYHOUSE_URL: service.url, TALLYHOUSE_API_KEY: service.adminKey };

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { apiAt } from "../support/http.js";
 import { temporaryFolder } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
-import { served, start, tallyhouse } from "./run.js";
+import { served, start, tallyhouse } from "../support/commands.js";
 
 const EXAMPLE = resolve("examples/orders.ndjson");
 const settingsIn = (folder = temporaryFolder()) => ({

@@ -1,35 +1,14 @@
-import { chromium, type Locator, type Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, expect } from "vitest";
-import { findOnPath } from "../../src/cli/programs.js";
+import { launchChromium } from "../support/chromium.js";
 import type { Service } from "../support/service.js";
-
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
-
-/** Chromium would otherwise call its maker's servers at every start. */
-const FLAGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--no-first-run",
-  "--disable-background-networking",
-  "--disable-component-update",
-  "--disable-sync",
-];
-
-function findChromium(): string {
-  const path = process.env.TALLYHOUSE_TEST_CHROMIUM || NAMES.map((name) => findOnPath(name, process.env)).find(Boolean);
-  if (path) return path;
-  throw new Error(
-    "The dashboard's tests need Chromium. Run: sudo apt-get install chromium\n" +
-      "Or set TALLYHOUSE_TEST_CHROMIUM to the path of Chrome or Chromium.",
-  );
-}
 
 /**
  * Gives a function that opens the dashboard in a fresh profile. Each test also fails if its pages throw, break the
  * content security policy, ask another host for anything, or put their key in an address.
  */
 export async function startBrowser(service: Service) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  const browser = await launchChromium();
   const faults: string[] = [];
   afterAll(() => browser.close());
   afterEach(async ({ task }) => {

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { served, start } from "../cli/run.js";
+import { served, start } from "../support/commands.js";
 import { temporaryFolder } from "../support/sandbox.js";
 
 const SCRIPT = `

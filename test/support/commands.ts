@@ -1,5 +1,5 @@
-import { cleanEnvironment, startProcess } from "../support/sandbox.js";
-import { MAIN_SCRIPT } from "../support/service.js";
+import { cleanEnvironment, startProcess } from "./sandbox.js";
+import { MAIN_SCRIPT } from "./service.js";
 
 /** Starts a program. `done` settles with its exit code and with what it wrote to each stream. */
 export function start(command: string, args: string[], { env = {}, cwd = process.cwd() } = {}) {
