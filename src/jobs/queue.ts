@@ -14,6 +14,8 @@ export interface Step {
   split?: number;
   /** How often it was started in a process of its own and never came back. */
   crashes?: number;
+  /** How many of the times that it was lost no longer count against it. */
+  forgiven?: number;
 }
 
 const queues = new WeakMap<Stores["redis"], Partial<Record<QueueName, Queue<Step>>>>();

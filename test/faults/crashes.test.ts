@@ -3,6 +3,7 @@ import { afterEach, expect, test } from "vitest";
 import { connectRedis } from "../../src/catalog/stores.js";
 import { QUEUE_PREFIX } from "../../src/jobs/queue.js";
 import { jobKey, progressKey, workKey } from "../../src/jobs/store/keys.js";
+import { lines, startStream } from "../streams/streams.js";
 import { waitFor } from "../support/wait.js";
 import { ENTRY, ROWS, startRig, UPLOAD } from "./rig/rig.js";
 import { csvOf } from "./rig/workload.js";
@@ -37,6 +38,40 @@ test("a job that crashes its worker every time fails with a reason, and one that
   crashes.lift();
   await rig.setStatus(id, "running");
   expect(await table.verify()).toEqual(["completed", "completed"]);
+}, 120_000);
+
+test("a stream that crashes its worker every time fails with a reason, and one beside it goes on", async () => {
+  const start = async (name: string) => {
+    await rig.post("/connections", { name, type: "push_streaming" });
+    const stream = await startStream(rig, name);
+    await stream.becomes("idle");
+    return { ...stream, push: (n: number) => rig.post(`/events/${name}`, lines([{ n }])) };
+  };
+  let worker = await rig.worker();
+  const [poison, innocent] = [await start("poison"), await start("innocent")];
+  const { id: tableId } = await rig.get("/tables/poison");
+  rig.gate.on({ action: "write", key: new RegExp(`${tableId}/part-`) }, () => "die");
+  await poison.push(1);
+  for (let deaths = 0; deaths < 2; deaths++) {
+    expect(await worker.ended).toBe("SIGKILL");
+    await rig.expireLocks();
+    worker = await rig.startWorker();
+  }
+
+  let pushed = 0;
+  await waitFor(async () => {
+    await innocent.push(++pushed);
+    return (await rig.logCodes(poison.id)).includes("WorkerCrashed");
+  });
+  await innocent.read(pushed);
+  expect(await innocent.column("n")).toHaveLength(pushed);
+  expect(rig.workers).toHaveLength(1);
+
+  rig.gate.clear();
+  await poison.set("running");
+  await poison.read(1);
+  expect(await poison.column("n")).toEqual([1]);
+  for (const stream of [poison, innocent]) await stream.set("canceled");
 }, 120_000);
 
 test("a job that the API stored and never queued runs, and posting it again makes no second one", async () => {
