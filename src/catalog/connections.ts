@@ -20,14 +20,25 @@ interface Entry {
 
 const connectionsOf = (project: string): string => `th:connections:${project}`;
 
+/** A job takes its holds a moment before it is stored or restarted, so a new hold counts whatever the job's record says. */
+const NEW_HOLD_MS = 30_000;
+
 const PRELUDE = `
   local function holders(name) return KEYS[1] .. ':holders:' .. name end
-  local function heldBy(job) return KEYS[1] .. ':held-by:' .. job end`;
+  local function heldBy(job) return KEYS[1] .. ':held-by:' .. job end
+  local function newHold(job) return KEYS[1] .. ':new-hold:' .. job end`;
 const REPLACE = `
   if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
   redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
   return 1`;
+/** ARGV: the name, then the holders that were found to have no use for it. */
 const DELETE = `${PRELUDE}
+  for at = 2, #ARGV do
+    if redis.call('EXISTS', newHold(ARGV[at])) == 0 then
+      redis.call('SREM', holders(ARGV[1]), ARGV[at])
+      redis.call('SREM', heldBy(ARGV[at]), ARGV[1])
+    end
+  end
   local job = redis.call('SRANDMEMBER', holders(ARGV[1]))
   if not job then redis.call('HDEL', KEYS[1], ARGV[1]) end
   return job`;
@@ -36,7 +47,8 @@ const HOLD = `${PRELUDE}
     if redis.call('HEXISTS', KEYS[1], ARGV[at]) == 0 then return ARGV[at] end
   end
   for _, name in ipairs(redis.call('SMEMBERS', heldBy(ARGV[1]))) do redis.call('SREM', holders(name), ARGV[1]) end
-  redis.call('DEL', heldBy(ARGV[1]))
+  redis.call('DEL', heldBy(ARGV[1]), newHold(ARGV[1]))
+  if #ARGV > 1 then redis.call('SET', newHold(ARGV[1]), 1, 'PX', ${NEW_HOLD_MS}) end
   for at = 2, #ARGV do
     redis.call('SADD', holders(ARGV[at]), ARGV[1])
     redis.call('SADD', heldBy(ARGV[1]), ARGV[at])
@@ -97,10 +109,20 @@ export async function updateConnection(
   }
 }
 
-/** Gives the id that it had. */
-export async function deleteConnection(stores: Stores, project: string, name: string): Promise<string> {
+/** Gives the id that it had. A process may die with a hold that it should have let go, so each holder is asked about. */
+export async function deleteConnection(
+  stores: Stores,
+  project: string,
+  name: string,
+  needsHolds: (jobId: string) => Promise<boolean>,
+): Promise<string> {
   const { id } = decodeEntry<Entry>(await requireEntry(stores, project, name));
-  const jobId = await stores.redis.eval(DELETE, 1, connectionsOf(project), name);
+  const stale: string[] = [];
+  for (const holder of await stores.redis.smembers(`${connectionsOf(project)}:holders:${name}`)) {
+    if (await needsHolds(holder)) break;
+    stale.push(holder);
+  }
+  const jobId = await stores.redis.eval(DELETE, 1, connectionsOf(project), name, ...stale);
   if (jobId) throw new RequestError("StateConflict", `Job ${jobId} uses the connection "${name}". Cancel it first.`);
   return id;
 }

@@ -3,8 +3,9 @@ import { badArgument, RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
 import { requireSameTopic } from "../ingest/stream/accept.js";
 import { readSnapshot } from "../tables/read.js";
-import { acceptSpec, holdConnectionsOf } from "./create.js";
+import { acceptSpec } from "./create.js";
 import { stopJob } from "./ending.js";
+import { holdConnectionsOf } from "./holds.js";
 import { enqueueOrLeave } from "./queue.js";
 import { restarted } from "./states.js";
 import { readDocuments, updateJob } from "./store/jobs.js";
@@ -48,7 +49,7 @@ async function restart(stores: Stores, job: JobRecord, limit: number | null | un
   const { spec } = await readDocuments(stores, job.id, "spec");
   if (spec.type === "streaming")
     await claimStream(stores, { id: job.id, project: job.table.project, spec: { ...spec, replaceRunning: false } });
-  await holdConnectionsOf(stores, job.table.project, job.id, spec, job.connectionName);
+  await holdConnectionsOf(stores, job, spec);
   const documents = limit === undefined ? {} : { spec: { ...spec, maxParseExceptions: limit ?? undefined } };
   const next = await updateJob(stores, job.id, (current) => {
     const change = restarted(current);
@@ -77,6 +78,8 @@ export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas[
 
   const { given, table, ...record } = await acceptSpec(stores, job.table.project, spec, job.id);
   if (table.id !== job.table.id) throw otherTable;
+  // Any other job takes its holds when it is restarted.
+  if (usesConnections(job) || record.forwards) await holdConnectionsOf(stores, { id: job.id, table, ...record }, spec);
   await updateJob(stores, job.id, (current) => {
     requireStopped(current);
     const notes = [{ healthStatus: "ok" as const, code: "SpecChanged", message: "The job was given a new spec." }];

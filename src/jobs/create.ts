@@ -1,8 +1,9 @@
-import { holdConnections, releaseConnections } from "../catalog/connections.js";
+import { releaseConnections } from "../catalog/connections.js";
 import type { Stores } from "../catalog/stores.js";
 import type { Schemas } from "../contract/schemas.js";
 import { emptyTally } from "../contract/tally.js";
 import { checkTargets, targetsOf } from "../ingest/forwarding/targets.js";
+import { holdConnectionsOf } from "./holds.js";
 import type { Acceptance } from "./kinds/kind.js";
 import { kindOf } from "./kinds/kinds.js";
 import { enqueueOrLeave } from "./queue.js";
@@ -21,10 +22,14 @@ export interface Posting {
 
 export async function createJob(stores: Stores, posting: Posting, spec: Schemas["JobSpec"]): Promise<JobRecord> {
   const { project, id } = posting;
+  // What the first posting was given may be gone by now, and a job that has ended would never let go of new holds.
+  const posted = await findJob(stores, id);
+  if (posted) return posted;
   // Nothing is made for a stream that has no place, and none is replaced by one that is refused.
   if (spec.type === "streaming") await surveyClaims(stores, { id, project, spec });
   const acceptance = await acceptSpec(stores, project, spec, id);
-  if (spec.type === "streaming" && !(await findJob(stores, id))) {
+  await holdConnectionsOf(stores, { id, ...acceptance }, spec);
+  if (spec.type === "streaming") {
     await claimStream(stores, { id, project, spec }).catch(async (error: unknown) => {
       await releaseConnections(stores, project, id);
       throw error;
@@ -33,7 +38,7 @@ export async function createJob(stores: Stores, posting: Posting, spec: Schemas[
   return queueAccepted(stores, posting, spec, acceptance);
 }
 
-/** Throws a 400, or makes ready all that the job with this id needs in order to run this spec. */
+/** Throws a 400, or makes ready the table and the uploads that the job with this id needs in order to run this spec. */
 export async function acceptSpec(
   stores: Stores,
   project: string,
@@ -42,24 +47,7 @@ export async function acceptSpec(
 ): Promise<Acceptance> {
   await checkTargets({ stores, project }, spec);
   const acceptance = await kindOf(spec.type).accept(stores, project, spec, id);
-  await holdConnectionsOf(stores, project, id, spec, acceptance.connectionName);
   return { ...acceptance, forwards: targetsOf(spec).length > 0 };
-}
-
-/** Keeps every connection that a job names, at any depth of its spec, from being deleted. */
-export async function holdConnectionsOf(
-  stores: Stores,
-  project: string,
-  id: string,
-  spec: Schemas["JobSpec"],
-  source?: string,
-): Promise<void> {
-  const namesIn = (value: unknown): string[] =>
-    Object.entries(typeof value === "object" && value ? value : {}).flatMap(([key, member]) =>
-      key === "connectionName" && typeof member === "string" ? [member] : namesIn(member),
-    );
-  const names = namesIn([{ connectionName: source }, "source" in spec && spec.source, targetsOf(spec)]);
-  if (names.length > 0) await holdConnections(stores, project, id, [...new Set(names)]);
 }
 
 export async function queueAccepted(

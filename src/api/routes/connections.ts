@@ -7,6 +7,7 @@ import {
   viewConnection,
 } from "../../catalog/connections.js";
 import type { Schemas } from "../../contract/schemas.js";
+import { needsConnections } from "../../jobs/holds.js";
 import { testConnection } from "../../sources/connection-tests.js";
 import { dropBacklog } from "../../sources/streams/backlog.js";
 import type { Call, Handlers } from "../handler.js";
@@ -37,7 +38,8 @@ export const connectionRoutes: Handlers = {
   },
 
   async deleteConnection({ stores, project, params }) {
-    await dropBacklog(stores.redis, await deleteConnection(stores, project, params.connectionName));
+    const id = await deleteConnection(stores, project, params.connectionName, (job) => needsConnections(stores, job));
+    await dropBacklog(stores.redis, id);
   },
 
   async testConnection({ stores, project, params, signal }) {
