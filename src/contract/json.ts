@@ -118,6 +118,13 @@ export function stringifyJson(value: unknown): string {
   return `{${present.map(([name, member]) => `${JSON.stringify(name)}:${stringifyJson(member)}`).join(",")}}`;
 }
 
+/** `JSON.stringify` for Lua and DuckDB. Their parsers refuse half of a surrogate pair, which text that was cut may hold. */
+export function stringifyWellFormed(value: unknown): string {
+  return JSON.stringify(value, (_, item: unknown) =>
+    typeof item === "string" ? item.replace(/\p{Surrogate}/gu, "\uFFFD") : item,
+  );
+}
+
 function holdsLongNumber(value: unknown): boolean {
   return isLongNumber(value) || (typeof value === "object" && !!value && Object.values(value).some(holdsLongNumber));
 }

@@ -171,6 +171,16 @@ describe("a job that is read and sent back", () => {
   });
 });
 
+test("sys.jobs can be read though a job's message was cut in the middle of a character", async () => {
+  const name = `${"x".repeat(56)}😀😀😀`;
+  const source = { type: "inline", data: JSON.stringify({ [name]: 1 }), formatSettings: { format: "nd-json" } };
+  const checks = [{ name: "misspelt", expression: `"${name}z" > 0` }];
+  const { id } = await service.runJob(numbersJob("cut", [], { source, checks }));
+  expect(await service.query(`SELECT status_message FROM sys.jobs WHERE job_id = '${id}'`)).toEqual([
+    { status_message: expect.stringContaining("There is no field") },
+  ]);
+});
+
 test("/status counts the workers as they come and go, and tells a key what it may do", async () => {
   const { id, apiKey } = await service.post("/apikeys", { name: "reader", permissions: ["ManageTables"] });
   const status = () => service.as(apiKey).get("/status");

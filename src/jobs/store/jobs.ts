@@ -1,6 +1,7 @@
 import { decodeEntry, encodeEntry } from "../../catalog/entries.js";
 import type { Stores } from "../../catalog/stores.js";
 import { RequestError } from "../../contract/errors.js";
+import { stringifyWellFormed } from "../../contract/json.js";
 import type { Note } from "../../ingest/report/notes.js";
 import { saveCopy } from "./copies.js";
 import { indexCommands } from "./indexes.js";
@@ -34,11 +35,7 @@ export async function runIfUnchanged(
   value: string,
   commands: Command[],
 ): Promise<boolean> {
-  // Lua's JSON parser refuses half of a surrogate pair, which a user's name for something may hold.
-  const wellFormed = JSON.stringify(commands, (_, item: unknown) =>
-    typeof item === "string" ? item.replace(/\p{Surrogate}/gu, "\uFFFD") : item,
-  );
-  return (await redis.eval(IF_UNCHANGED, 1, jobKey(id), field, value, wellFormed)) === 1;
+  return (await redis.eval(IF_UNCHANGED, 1, jobKey(id), field, value, stringifyWellFormed(commands))) === 1;
 }
 
 export function pack(value: unknown): string {

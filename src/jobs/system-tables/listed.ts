@@ -2,10 +2,12 @@ import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import type { Stores } from "../../catalog/stores.js";
+import { stringifyWellFormed } from "../../contract/json.js";
 import type { ValueType } from "../../contract/values.js";
-import { filePath, literal } from "../../engine/quoting.js";
+import { exactPath, literal } from "../../engine/quoting.js";
 import { engineType } from "../../engine/types.js";
 import type { SystemTable } from "../../query/system-tables.js";
+import { onDisk } from "../../storage/disk.js";
 
 export type Columns<Item> = Record<string, [ValueType, (item: Item) => string | number | undefined]>;
 
@@ -22,13 +24,13 @@ export function listedTable<Item>(
     async withRelation(stores, project, use) {
       async function* lines(): AsyncGenerator<string> {
         for await (const item of list(stores, project)) {
-          yield `${JSON.stringify(Object.fromEntries(entries.map(([name, [, of]]) => [name, of(item)])))}\n`;
+          yield `${stringifyWellFormed(Object.fromEntries(entries.map(([name, [, of]]) => [name, of(item)])))}\n`;
         }
       }
       const path = stores.storage.scratchPath();
       try {
-        await pipeline(lines, createWriteStream(path));
-        return await use(`(FROM read_ndjson(${filePath(path)}, columns = {${types}}, hive_partitioning = false))`);
+        await onDisk(() => pipeline(lines, createWriteStream(path)));
+        return await use(`(FROM read_ndjson(${exactPath(path)}, columns = {${types}}, hive_partitioning = false))`);
       } finally {
         await rm(path, { force: true });
       }
