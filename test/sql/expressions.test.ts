@@ -43,7 +43,7 @@ const VALUES: [string, string | null][] = [
   [`CAST('0.10' AS ${DECIMAL}) + 0.2`, "0.30"], [`CAST('99999999.99' AS ${DECIMAL}) * 9000000000000`, "899999999910000000000.00"], [`ROUND(CAST('99999999.99' AS ${DECIMAL}))`, "100000000.00"],
   ["ROUND(1250, -2)", "1300"], ["TRUNCATE(0.29, 2)", "0.29"], ["MOD(5.5, 2)", "1.5"], ["BITWISE_SHIFT_LEFT(1, 63)", "-9223372036854775808"],
   ["TRIM(LEADING 'a' FROM 'aba')", "ba"], ["TRIM('a' FROM 'aba')", "b"], ["TRIM(TRAILING FROM ' a ')", " a"], ["LPAD('abc', 2, '')", "ab"], ["PARSE_LONG('-0x8000000000000000', 16)", "-9223372036854775808"],
-  ["STRING_FORMAT('%,d %-3s|%s', 1234567, 'a', NULL)", "1,234,567 a  |null"], ["'it''s'' || x --'", "it's' || x --"], ["ARRAY_CONTAINS(ARRAY[1, 2], 1.5)", "false"], ["ARRAY_OFFSET(ARRAY[1], -1)", null],
+  ["STRING_FORMAT('%,d %-3s|%s', 1234567, 'a', NULL)", "1,234,567 a  |null"], ["STRING_FORMAT('%,7d|%-,10.2f|', 1234, 1234.5)", "  1,234|1,234.50  |"], ["'it''s'' || x --'", "it's' || x --"], ["ARRAY_CONTAINS(ARRAY[1, 2], 1.5)", "false"], ["ARRAY_OFFSET(ARRAY[1], -1)", null],
   // Time.
   ["TIMESTAMP '2025-01-31' + INTERVAL '1' MONTH - INTERVAL '1 02:00' DAY TO MINUTE", "2025-02-26T22:00:00.000Z"], ["INTERVAL '1' DAY * 2 + DATE '2025-01-01'", "2025-01-03T00:00:00.000Z"],
   ["TIMESTAMP '2025-01-01 00:00:00.000001' > '2025-01-01'", "true"], ["CAST('2025-01-01 10:00' AS DATE)", "2025-01-01T00:00:00.000Z"],

@@ -7,31 +7,26 @@ import { apply } from "../values/step.js";
 import { given, type Definition } from "./definition.js";
 import { readRegex, readReplacement } from "./regexes.js";
 
-const DIRECTIVE = /%(?:([-+0,]{0,3})([1-9]\d{0,2})?(\.\d\d?)?([sdxXfe])|[%n]|)|[^%]+/g;
+const DIRECTIVE = /%(?:([-+0,]{0,3})(?:[1-9]\d{0,2})?(\.\d\d?)?([sdxXfe])|[%n]|)|[^%]+/g;
 
 function format(pattern: string, values: Operand[]): Operand {
   const left = values.values();
-  const pieces = [...pattern.matchAll(DIRECTIVE)].map(
-    ([all, flags = "", width = "", precision = "", letter]): Operand => {
-      if (!all.startsWith("%") || all === "%%" || all === "%n")
-        return constant(all === "%%" ? "%" : all === "%n" ? "\n" : all, "string");
-      const type = letter === "s" ? "string" : letter === "f" || letter === "e" ? "double" : "long";
-      const sound =
-        letter &&
-        (type !== "long" || !precision) &&
-        (type !== "string" || /^-?$/.test(flags)) &&
-        (!flags.includes(",") || "df".includes(letter));
-      if (!sound) refuse("STRING_FORMAT knows %s, %d, %x, %f, %e, %n and %%, with flags, a width and a precision.");
-      const value = coerce(
-        left.next().value ?? refuse("STRING_FORMAT has fewer values than its pattern asks for."),
-        type,
-      );
-      const directive = literal(
-        `%${flags.replace(",", "")}${width}${flags.includes(",") ? "," : ""}${precision}${letter}`,
-      );
-      return apply({ type: "string", sql: (x) => `coalesce(printf(${directive}, ${x}), 'null')` }, value);
-    },
-  );
+  const pieces = [...pattern.matchAll(DIRECTIVE)].map(([all, flags = "", precision, letter]): Operand => {
+    if (!all.startsWith("%") || all === "%%" || all === "%n")
+      return constant(all === "%%" ? "%" : all === "%n" ? "\n" : all, "string");
+    const type = letter === "s" ? "string" : letter === "f" || letter === "e" ? "double" : "long";
+    const sound =
+      letter &&
+      (type !== "long" || !precision) &&
+      (type !== "string" || /^-?$/.test(flags)) &&
+      (!flags.includes(",") || "df".includes(letter));
+    if (!sound) refuse("STRING_FORMAT knows %s, %d, %x, %f, %e, %n and %%, with flags, a width and a precision.");
+    const value = coerce(
+      left.next().value ?? refuse("STRING_FORMAT has fewer values than its pattern asks for."),
+      type,
+    );
+    return apply({ type: "string", sql: (x) => `coalesce(printf(${literal(all)}, ${x}), 'null')` }, value);
+  });
   return derive(joined(["''", ...pieces.map(({ sql }) => sql)], "||"), "string", pieces);
 }
 
