@@ -1,4 +1,4 @@
-import { constants, type BigIntStats } from "node:fs";
+import { constants, type BigIntStats, type Dirent } from "node:fs";
 import { open, readdir, stat, type FileHandle } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { unescape } from "node:querystring";
@@ -85,6 +85,18 @@ function explain(error: unknown): string {
   return code === "ENOENT" || code === "ENOTDIR" ? "There is no such file." : `The file cannot be opened (${code}).`;
 }
 
+/** A folder that cannot be listed is not passed over, since its files would go unloaded without a sign. */
+async function entriesIn(folder: string, below: string): Promise<Dirent[]> {
+  try {
+    return (await unlessMissing(readdir(join(folder, below), { withFileTypes: true }))) ?? [];
+  } catch (error) {
+    if (error instanceof Outage) throw error;
+    const advice = "Let the service read it, or select files outside it with prefixes or objects.";
+    const message = `The folder "${below || "."}" cannot be listed (${errorCode(error)}). ${advice}`;
+    throw badArgument({ target: "source", message });
+  }
+}
+
 function folderStore({ stores }: SourceContext, folder: string): ObjectStore {
   const location = `${pathToFileURL(folder).href}/`;
 
@@ -105,7 +117,7 @@ function folderStore({ stores }: SourceContext, folder: string): ObjectStore {
     below: string = prefix.slice(0, prefix.lastIndexOf("/") + 1),
   ): AsyncGenerator<FoundObject> {
     if ((await resolveInside(stores.settings, folder, below)) === undefined) return;
-    for (const entry of (await unlessMissing(readdir(join(folder, below), { withFileTypes: true }))) ?? []) {
+    for (const entry of await entriesIn(folder, below)) {
       const key = below + entry.name;
       if (!key.startsWith(prefix)) continue;
       const found = entry.isDirectory() ? undefined : await find(key);

@@ -39,6 +39,7 @@ export function checkSelection(selection: Selection, store: ObjectStore): void {
   if (WAYS.filter((way) => selection[way]?.length).length !== 1) {
     throw badArgument({ target: "source", message: `Give exactly one of ${WAYS.join(", ")}.` });
   }
+  if (selection.pattern) matcherOf(selection.pattern);
   const foreign = (selection.uris ?? []).flatMap((uri, index) =>
     store.keyOf(uri) === undefined
       ? [{ target: `source.uris[${index}]`, message: `It must start with ${store.location}.` }]
@@ -77,11 +78,22 @@ export function wouldList(selection: Selection, key: string): boolean {
 /** As in a shell, a name that starts with a dot is listed only where the prefix or the pattern spells the dot out. */
 function searchesOf({ prefixes = [], pattern }: Selection): { prefix: string; matches(key: string): boolean }[] {
   return pattern
-    ? [{ prefix: /^[^*?[{(!@+\\]*/.exec(pattern)![0], matches: picomatch(pattern, { nonegate: true }) }]
+    ? [{ prefix: /^[^*?[{(!@+\\]*/.exec(pattern)![0], matches: matcherOf(pattern) }]
     : prefixes.map((prefix) => ({
         prefix,
         matches: (key: string): boolean => !`/${key}`.includes("/.", prefix.length),
       }));
+}
+
+function matcherOf(pattern: string): (key: string) => boolean {
+  try {
+    return picomatch(pattern, { nonegate: true });
+  } catch (error) {
+    throw badArgument({
+      target: "source.pattern",
+      message: `It cannot be used as a glob. ${(error as Error).message}.`,
+    });
+  }
 }
 
 async function listSelected(selection: Selection, store: ObjectStore): Promise<FoundObject[]> {

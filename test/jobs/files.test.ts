@@ -89,6 +89,10 @@ test("a pattern that matches no file is told apart from files with no records", 
   expect((await load({ pattern: "*.parquet" })).job.health.message).toContain("selects no file");
 });
 
+test("a pattern that is too long to be a glob is a 400", async () => {
+  await expect(load({ pattern: "*".repeat(70_000) })).rejects.toThrow(/answered 400.*source\.pattern/);
+});
+
 test("tolerate loads a cut file's whole records up to the fault", async () => {
   const { job, ids, files, statuses } = await load({ objects }, { errorHandling: { onFileError: "tolerate" } });
   expect(statuses).toEqual(["loaded", "skipped", "partial", "loaded_with_errors"]);
