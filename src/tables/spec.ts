@@ -62,8 +62,9 @@ export function changedDefinition(current: TableDefinition, spec: TableSpec, has
     const message = `The table is at version ${current.version}, not ${spec.version}. Read it again, and make your change to that.`;
     throw new RequestError("StateConflict", message, "version");
   }
+  const kept = { ...specOf(current), ...(spec.type === "detail" && { timeResolution: undefined }) };
   const next = {
-    ...keepingAggregators(definitionOf({ ...specOf(current), ...spec }), current),
+    ...keepingAggregators(definitionOf({ ...kept, ...spec }), current),
     learned: current.learned,
   };
   const problems = hasRows ? [...rollupMisfits(current, next), ...misfits(current, next, spec)] : [];

@@ -71,3 +71,8 @@ test("a table as it was read can be sent back, but not once it is stale", async 
   expect((await put("edited", { name: "renamed" })).status).toBe(400);
   expect(await service.get("/tables/edited")).toMatchObject({ description: "first", schema: table.schema });
 });
+
+test("an aggregate table without rows can become a detail one", async () => {
+  await service.post("/tables", { name: "retyped", type: "aggregate" });
+  expect((await put("retyped", { type: "detail", schema: [ID] })).body).toMatchObject({ type: "detail" });
+});
