@@ -1,6 +1,7 @@
 import type { Stores } from "../catalog/stores.js";
 import { badArgument, RequestError } from "../contract/errors.js";
 import type { Schemas } from "../contract/schemas.js";
+import { tableWrittenBy } from "../ingest/statements/accept.js";
 import { requireSameTopic } from "../ingest/stream/accept.js";
 import { readSnapshot } from "../tables/read.js";
 import { acceptSpec } from "./create.js";
@@ -42,10 +43,14 @@ function isStopped({ executionStatus }: JobRecord): boolean {
   return executionStatus === "failed" || executionStatus === "suspended";
 }
 
+async function requireLiveTable(stores: Stores, { table }: JobRecord): Promise<void> {
+  if ((await readSnapshot(stores, table)).dropped)
+    throw new RequestError("StateConflict", "The job's table was dropped. Post its spec as a new job.");
+}
+
 async function restart(stores: Stores, job: JobRecord, limit: number | null | undefined): Promise<void> {
   if (!isStopped(job)) throw conflict(job, "Only a failed or suspended job can be restarted.");
-  if ((await readSnapshot(stores, job.table)).dropped)
-    throw new RequestError("StateConflict", "The job's table was dropped. Post its spec as a new job.");
+  await requireLiveTable(stores, job);
   const { spec } = await readDocuments(stores, job.id, "spec");
   if (spec.type === "streaming")
     await claimStream(stores, { id: job.id, project: job.table.project, spec: { ...spec, replaceRunning: false } });
@@ -69,10 +74,12 @@ export async function replaceSpec(stores: Stores, job: JobRecord, spec: Schemas[
     throw new RequestError("StateConflict", "A replay cannot be given a new spec. Start another replay.");
   if (spec.type !== job.type) throw badArgument({ target: "type", message: `A job keeps its type, "${job.type}".` });
   const otherTable = badArgument({
-    target: "target.tableName",
+    target: spec.type === "sql" ? "query" : "target.tableName",
     message: `A job keeps its table, "${job.table.name}".`,
   });
-  if ("target" in spec && spec.target.tableName !== job.table.name) throw otherTable;
+  // Before the spec is accepted, which would make the table that it names.
+  if ((spec.type === "sql" ? await tableWrittenBy(spec) : spec.target.tableName) !== job.table.name) throw otherTable;
+  await requireLiveTable(stores, job);
   if (spec.type === "streaming")
     await requireSameTopic({ stores, project: job.table.project }, job.connectionName!, spec);
 

@@ -292,3 +292,20 @@ test("canceling stops a statement that would never end", async () => {
   }
   expect((await run("INSERT INTO never SELECT 1 AS n")).executionStatus).toBe("completed");
 });
+
+test("a statement cannot send its rejects to the table that it loads", async () => {
+  const errorHandling = { targets: [{ type: "table", tableName: "looped" }] };
+  for (const select of ["id", "COUNT(*) AS n"]) {
+    const error = await refusal(`INSERT INTO looped SELECT ${select} FROM ${orders()}`, { errorHandling });
+    expect(error?.target).toBe("errorHandling.targets[0].tableName");
+  }
+});
+
+test("a new spec that is refused makes no table", async () => {
+  const into = (table: string) => `INSERT INTO ${table} SELECT id FROM orders WHERE id < 0`;
+  const { id } = await run(into("first"));
+  expect((await service.request("PUT", `/jobs/${id}`, spec(into("second")))).status).toBe(400);
+  await service.runJob({ type: "drop_table", target: { tableName: "first" } });
+  expect((await service.request("PUT", `/jobs/${id}`, spec(into("first")))).status).toBe(409);
+  for (const table of ["first", "second"]) expect((await service.request("GET", `/tables/${table}`)).status).toBe(404);
+});

@@ -37,12 +37,20 @@ export async function checkTargets(context: SourceContext, spec: Schemas["JobSpe
   for (const [index, target] of targetsOf(spec).entries()) {
     const at = `errorHandling.targets[${index}]`;
     await problems.atAsync(at, async () => targetOf(target).check(context, target, at));
+  }
+  findFeedback(spec, problems);
+  problems.throwIfAny();
+}
+
+/** Finds the targets that would mix a job's rejects with its own rows or inputs. */
+export function findFeedback(spec: Schemas["JobSpec"], problems: Problems): void {
+  for (const [index, target] of targetsOf(spec).entries()) {
+    const at = `errorHandling.targets[${index}]`;
     if (target.type === "table" && "target" in spec && target.tableName === spec.target.tableName) {
       problems.add(`${at}.tableName`, "Rejects cannot go to the table that the job loads.");
     }
     if (isReadBack(target, spec)) problems.add(`${at}.prefix`, READ_BACK);
   }
-  problems.throwIfAny();
 }
 
 function isReadBack(target: TargetSpec, spec: Schemas["JobSpec"]): boolean {

@@ -3,10 +3,13 @@ import { badArgument, RequestError } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import type { TableSpec } from "../../sources/table.js";
 import { timeLiteral } from "../../sql/statement/overwrite.js";
+import { readStatement } from "../../sql/statement/statement.js";
 import { newDefinition } from "../../tables/definition.js";
 import { acceptBatch, checkBatch } from "../batch/accept.js";
 import type { BatchGiven, BatchSpec } from "../batch/plan.js";
+import { findFeedback } from "../forwarding/targets.js";
 import { checkLoadSpec } from "../spec/check.js";
+import { Problems } from "../spec/problems.js";
 import { lowerStatement, onlySelects, type Lowered } from "./lower.js";
 
 export type SqlSpec = Schemas["SqlJobSpec"];
@@ -24,11 +27,18 @@ export async function acceptStatement(
   const lowered = await inSqlTerms(undefined, () => lowerStatement({ stores, project }, job));
   const { spec, staging } = withSettings(lowered, job);
   if (staging) await inSqlTerms(staging.spec, async () => checkLoadSpec(staging.spec, newDefinition("")));
+  const problems = new Problems();
+  findFeedback({ ...(staging?.spec ?? spec), errorHandling: job.errorHandling }, problems);
+  problems.throwIfAny();
   const accepted = await inSqlTerms(spec, () =>
     acceptBatch(stores, project, { ...spec, errorHandling: job.errorHandling }, jobId, staging?.spec.source),
   );
   const given: StatementGiven = { ...accepted.given, lowered };
   return { ...accepted, given };
+}
+
+export function tableWrittenBy({ query, parameters }: SqlSpec): Promise<string> {
+  return inSqlTerms(undefined, async () => readStatement(query, parameters).tableName);
 }
 
 /** The batch spec that a statement amounts to, for a preview. */
