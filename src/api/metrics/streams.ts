@@ -1,6 +1,6 @@
 import type { Metric } from "prom-client";
 import { matchingJobs } from "../../jobs/store/listing.js";
-import type { JobRecord } from "../../jobs/store/record.js";
+import { usesConnections, type JobRecord } from "../../jobs/store/record.js";
 import { readLag } from "../../jobs/streams/lag.js";
 import type { Stores } from "../../catalog/stores.js";
 import { metricOf, type Sample } from "./series.js";
@@ -11,8 +11,9 @@ export async function collectStreams(stores: Stores, projects: string[]): Promis
 
   const jobs: JobRecord[] = [];
   for (const project of projects) {
-    for (const executionStatus of ["pending", "running", "idle", "suspended"])
-      for await (const job of matchingJobs(stores, project, { type: "streaming", executionStatus })) jobs.push(job);
+    // Not status by status: a stream that went idle in between would be found twice, and its numbers added up.
+    for await (const job of matchingJobs(stores, project, { type: "streaming" }))
+      if (usesConnections(job)) jobs.push(job);
   }
   await Promise.all(
     jobs.map(async (job) => {
