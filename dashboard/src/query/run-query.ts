@@ -1,3 +1,4 @@
+import { linesOf } from "tallyhouse/client/lines";
 import { parseTrustedJson } from "tallyhouse/contract/json";
 import type { Call } from "../session/requests";
 
@@ -26,18 +27,12 @@ export async function runQuery({ api, path, signal }: Call, query: string): Prom
   return { names: names as string[], rows: rows.slice(0, MOST_ROWS), isCut: rows.length > MOST_ROWS, elapsedMs };
 }
 
-async function firstLines(stream: ReadableStream<BufferSource>, count: number): Promise<string[]> {
-  const reader = stream.pipeThrough(new TextDecoderStream()).getReader();
-  const lines: string[] = [];
-  for (let rest = ""; lines.length < count;) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new Error("The query failed after it had begun to answer. Run it with a LIMIT to see why.");
-    });
-    if (done) return lines;
-    const whole = (rest + value).split("\n");
-    rest = whole.pop()!;
-    lines.push(...whole.slice(0, count - lines.length));
+async function firstLines(body: ReadableStream<Uint8Array>, count: number): Promise<string[]> {
+  const first: string[] = [];
+  try {
+    for await (const lines of linesOf(body)) if (first.push(...lines.slice(0, count - first.length)) === count) break;
+  } catch {
+    throw new Error("The query failed after it had begun to answer. Run it with a LIMIT to see why.");
   }
-  await reader.cancel();
-  return lines;
+  return first;
 }

@@ -1,6 +1,5 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { linesOf } from "../../client/lines.js";
 import { cellText } from "../../client/wording.js";
 import type { Schemas } from "../../client/client.js";
 import { counted } from "../../contract/counts.js";
@@ -46,8 +45,10 @@ async function printTable(body: ReadableStream<Uint8Array>): Promise<void> {
     rows = [];
   }
 
-  for await (const line of createInterface({ input: Readable.fromWeb(body) })) {
-    if (line && rows.push((parseTrustedJson(line) as unknown[]).map(cellText)) > ROWS_PER_PRINT) await flush();
+  for await (const lines of linesOf(body)) {
+    for (const line of lines) {
+      if (rows.push((parseTrustedJson(line) as unknown[]).map(cellText)) > ROWS_PER_PRINT) await flush();
+    }
   }
   await flush();
   note(counted(count, "row"));
