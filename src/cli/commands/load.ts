@@ -120,7 +120,11 @@ async function preview(
   return data!.rejects.length > 0 || data!.rows.length === 0 ? EXIT.rejects : EXIT.ok;
 }
 
-/** A file is also skipped for a file error, if the spec says so, but that leaves the job with a warning. */
-function wasLoadedBefore({ executionStatus, health, files }: Outcome): boolean {
-  return executionStatus === "completed" && health.status === "ok" && files.every(({ status }) => status === "skipped");
+/**
+ * A file is also skipped for a file error, if the spec says so, but that leaves the job with a warning. `files` is only
+ * the first page of them, so the tally speaks for the rest.
+ */
+export function wasLoadedBefore({ executionStatus, health, totals, files }: Outcome): boolean {
+  const readNothing = totals.numRowsRead === 0 && files.every(({ status }) => status === "skipped");
+  return executionStatus === "completed" && health.status === "ok" && readNothing;
 }
