@@ -24,7 +24,7 @@ export function SuspendStream({ job, onClose }: Props): ReactNode {
   const write = useStatusChange(job, { desiredExecutionStatus: "suspended" });
   return (
     <Dialog title="Suspend this stream?" confirm="Suspend" write={write} onClose={onClose}>
-      <p>It commits what it has read, and stops. You can then edit its spec, and resume from the same offsets.</p>
+      <p>It stops at its last commit. You can then edit its spec, and resume from there.</p>
     </Dialog>
   );
 }
