@@ -4,7 +4,7 @@ import { convert } from "./conversions.js";
 import { constant, type Operand } from "./operand.js";
 import { excerpt, refuse } from "./refusal.js";
 import { apply } from "./values/step.js";
-import { elementOf, isArray, isNumber, MAX_PRECISION } from "./values/types.js";
+import { elementOf, isArray, isNumber, listTypeOf, MAX_PRECISION } from "./values/types.js";
 
 const SPELLINGS: [ValueType, string[]][] = [
   ["string", ["VARCHAR", "CHAR", "STRING"]],
@@ -37,8 +37,8 @@ export function readType(written: string): ValueType {
 }
 
 export function arrayOf(element: ValueType): ValueType {
-  if (element === "string" || element === "long" || element === "double" || element === "float")
-    return `${element}Array`;
+  const type = listTypeOf(element);
+  if (isArray(type)) return type;
   return refuse(`An array holds strings, longs, doubles or floats, not a ${element}. CAST the value first.`);
 }
 

@@ -31,9 +31,8 @@ export interface OpenScope extends Omit<Scope, "resolve"> {
 }
 
 /** Throws for whatever is wrong with an expression whichever types its unknown fields turn out to have. */
-export function checkExpression(text: string, scope: OpenScope, as: "value" | "condition" = "value"): void {
-  const result = compile(text, scope);
-  if (as === "condition") condition(result, "This");
+export function checkExpression(text: string, scope: OpenScope): void {
+  compile(text, scope);
 }
 
 function compile(text: string, scope: OpenScope): Operand {

@@ -2,11 +2,12 @@ import { badArgument } from "../../contract/errors.js";
 import type { Schemas } from "../../contract/schemas.js";
 import { checkBatch } from "../../ingest/batch/accept.js";
 import { previewBatch } from "../../ingest/batch/preview.js";
+import { targetsOf } from "../../ingest/forwarding/targets.js";
 import { checkStatement } from "../../ingest/statements/accept.js";
 import { readsTables } from "../../ingest/statements/showing.js";
 import { previewStream } from "../../ingest/stream/preview.js";
 import { changeStatus, replaceSpec } from "../../jobs/control.js";
-import { createJob } from "../../jobs/create.js";
+import { createJob, type Posting } from "../../jobs/create.js";
 import { editedSpec, withHiddenRecords } from "../../jobs/edit.js";
 import { readDocuments, requireJob } from "../../jobs/store/jobs.js";
 import { firstJobs } from "../../jobs/store/listing.js";
@@ -32,11 +33,7 @@ function show({ stores, caller }: Pick<Call, "stores" | "caller">, job: JobRecor
   return viewJob(stores, job, may(caller, "ReadRejects"));
 }
 
-export function postingOf({
-  actionId,
-  project,
-  caller,
-}: Pick<Call, "actionId" | "project" | "caller">): Parameters<typeof createJob>[1] {
+export function postingOf({ actionId, project, caller }: Pick<Call, "actionId" | "project" | "caller">): Posting {
   return { id: actionId, project, createdBy: { id: caller.id, name: caller.name } };
 }
 
@@ -50,8 +47,7 @@ export async function createdJob(
 function requireSpecPermissions({ caller }: Pick<Call, "caller">, spec: Schemas["JobSpec"]): void {
   if (!may(caller, "AccessQueries") && readsTables(spec))
     requirePermission(caller, "AccessQueries", "read a table in a job");
-  if ("errorHandling" in spec && spec.errorHandling?.targets?.length)
-    requirePermission(caller, "ReadRejects", "send rejects to a target");
+  if (targetsOf(spec).length > 0) requirePermission(caller, "ReadRejects", "send rejects to a target");
 }
 
 async function giveSpec(call: JobCall, job: JobRecord, sent: Schemas["JobSpec"]): Promise<void> {

@@ -5,7 +5,7 @@ import type { Operand } from "../operand.js";
 import { excerpt, refuse } from "../refusal.js";
 import { translate } from "../translate.js";
 import { clause, columnsOf, operandOf, rowContext, type Frame, type FrameColumn } from "./frame.js";
-import { compileFrom } from "./from.js";
+import { compileFrom, withoutAlias } from "./from.js";
 import { group, type Recipe } from "./grouping.js";
 import { compileEnding, placeOf, type Ending } from "./ordering.js";
 import { selectList, type Environment, type Relation } from "./relation.js";
@@ -65,11 +65,12 @@ function expand(node: SqlBase, place: number, columns: FrameColumn[]): Item[] {
     const shown = columnsOf(columns, node.table?.getName()).filter(({ hidden }) => !hidden);
     return shown.map((column) => ({ name: column.name, recipe: (context) => context.settle!(operandOf(column)) }));
   }
-  const [name, value] =
-    node instanceof SqlAlias
-      ? [node.alias.name, node.expression]
-      : [node instanceof SqlColumn ? node.getName() : `EXPR$${place}`, node];
-  return [{ name, recipe: (context) => translate(value, context) }];
+  return [{ name: nameOf(node, place), recipe: (context) => translate(withoutAlias(node), context) }];
+}
+
+/** The name of the column that an item of a select list gives. */
+export function nameOf(item: SqlBase, place: number): string {
+  return item instanceof SqlAlias ? item.alias.name : item instanceof SqlColumn ? item.getName() : `EXPR$${place}`;
 }
 
 function groupKeys({ groupByClause }: SqlQuery, items: Item[]): Recipe[] {

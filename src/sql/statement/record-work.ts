@@ -2,13 +2,13 @@ import { SqlColumn, SqlQuery, SqlStar, SqlWithQuery, type SqlBase } from "druid-
 import { TIME_COLUMN } from "../../contract/values.js";
 import { itemsOf, withoutAlias } from "../select/from.js";
 import { placeOf } from "../select/ordering.js";
+import { nameOf } from "../select/select.js";
 import { isQuery } from "../translate.js";
 import { isTableFunction } from "./outside-source.js";
 import {
   entering,
   isAggregate,
   isPerRecord,
-  nameOf,
   overSource,
   soleItem,
   viewOf,

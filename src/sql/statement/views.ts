@@ -16,6 +16,7 @@ import {
 import { findFunction } from "../functions/table.js";
 import { excerpt, refuse, refuseName } from "../refusal.js";
 import { withoutAlias } from "../select/from.js";
+import { nameOf } from "../select/select.js";
 import { isQuery } from "../translate.js";
 import { isTableFunction } from "./outside-source.js";
 
@@ -112,10 +113,6 @@ function selectFrom(below: View, item: SqlBase, items: readonly SqlBase[], where
     whole: below.whole && stars === 1 && items.length === 1,
     filters,
   };
-}
-
-export function nameOf(item: SqlBase, place: number): string {
-  return item instanceof SqlAlias ? item.alias.name : item instanceof SqlColumn ? item.getName() : `EXPR$${place}`;
 }
 
 /** An expression over a view's columns, rewritten over its source's fields. `item` is how FROM names the view. */
