@@ -6,6 +6,7 @@ import { badArgument, RequestError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import type { Schemas } from "../contract/schemas.js";
 import { literal } from "../engine/quoting.js";
+import { stringsOf } from "../engine/strings.js";
 import { compileQuery, withScans, type CompiledQuery } from "../sql/compile-query.js";
 import { explainFailure } from "../sql/engine-errors.js";
 import type { Scan } from "../sql/select/relation.js";
@@ -13,7 +14,6 @@ import type { TimeRange } from "../tables/stats.js";
 import { admit, type InTurn } from "./admission.js";
 import { projectCatalog, type Authorize, type Lender } from "./catalog.js";
 import { FORMATS, type ResultFormat } from "./formats.js";
-import { rowBytes } from "./row-bytes.js";
 import type { SystemTables } from "./system-tables.js";
 
 export interface QueryOptions {
@@ -100,7 +100,7 @@ async function answer(
   const copy = async (row: string, from = ""): Promise<void> => {
     const result = await inTurn(() => connection.stream(`SELECT concat(${literal(format.between)}, ${row})${from}`));
     for (let chunk; (chunk = await inTurn(() => result.fetchChunk()))?.rowCount; rows += chunk.rowCount) {
-      const bytes = rowBytes(chunk);
+      const bytes = Buffer.concat(stringsOf(chunk, 0));
       pending.push(...(rows ? [bytes] : [Buffer.from(format.open), bytes.subarray(format.between.length)]));
       if ((pendingBytes += bytes.length) < PIECE_BYTES) continue;
       await write(Buffer.concat(pending.splice(0)));

@@ -1,13 +1,15 @@
-import type { DuckDBBlobValue, DuckDBDataChunk } from "@duckdb/node-api";
+import type { DuckDBDataChunk } from "@duckdb/node-api";
 import type { Stores } from "../catalog/stores.js";
 import { literal } from "../engine/quoting.js";
+import { stringsOf } from "../engine/strings.js";
 import { rejectFiles, type RejectFile } from "./files.js";
 import type { Origin } from "./origin.js";
 import { filterSql, withRejectScan, type RejectFilter, type RejectScope } from "./scan.js";
 
-/** Some rejects' records, in order. Each part of one is read only when it is asked for. */
+/** Some rejects' records, in order. What they have beside their bytes is read only when it is asked for. */
 export class KeptRecords {
   readonly count: number;
+  #raws: Uint8Array[];
   #column: (index: number, row: number) => unknown;
 
   constructor(
@@ -16,6 +18,7 @@ export class KeptRecords {
   ) {
     const vectors = Array.from({ length: chunk.columnCount }, (_, index) => chunk.getColumnVector(index));
     this.count = chunk.rowCount;
+    this.#raws = stringsOf(chunk, 2);
     this.#column = (index, row) => vectors[index]!.getItem(row) ?? undefined;
   }
 
@@ -30,7 +33,7 @@ export class KeptRecords {
 
   content(row: number): Pick<Origin, "raw" | "layout" | "envelope"> {
     return {
-      raw: (this.#column(2, row) as DuckDBBlobValue).bytes,
+      raw: this.#raws[row]!,
       layout: this.layouts[(this.#column(3, row) as number) - 1]!,
       envelope: this.#column(4, row) as string | undefined,
     };
@@ -64,7 +67,7 @@ export function readKeptRecords(
         (name) => `${name}::DOUBLE`,
       );
       const result =
-        await connection.run(`SELECT number::DOUBLE, code = 'RecordTooLarge', raw, ${layout}, envelope, source_name, ${positions.join(", ")}
+        await connection.run(`SELECT number::DOUBLE, code = 'RecordTooLarge', coalesce(raw, ''::BLOB), ${layout}, envelope, source_name, ${positions.join(", ")}
         FROM ${scan("error_index = 0")} WHERE ${byError ? `number IN (SELECT number FROM ${scan()} WHERE ${filterSql(filter)})` : filterSql(filter)}
         ORDER BY number`);
       return (await result.fetchAllChunks()).map((chunk) => new KeptRecords(chunk, layouts));

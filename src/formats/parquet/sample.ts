@@ -20,8 +20,7 @@ export async function sampleParquet(inputs: Input[], options: ReadOptions, open:
     const { columns } = batch.stored;
     const framed = new FramedRecords(values.fieldSet, batch.count);
     try {
-      for (const text of await batch.asJson(columns.map(asClue)))
-        if (!framed.batch.full) framed.add(Buffer.from(text), JSON_LAYOUT);
+      for (const text of await batch.asJson(columns.map(asClue))) if (!framed.batch.full) framed.add(text, JSON_LAYOUT);
       const span = { part: 0, from: 0, to: framed.batch.count, byteOffset: 0, bytes: 0, locate: unlocated };
       values.add(framed.finish([span]));
     } finally {

@@ -1,6 +1,7 @@
 import type { Field } from "../../contract/values.js";
 import { Memory } from "../../engine/columns/memory.js";
 import type { Engine } from "../../engine/engine.js";
+import { readStrings } from "../../engine/strings.js";
 import { engineType } from "../../engine/types.js";
 import type { Origin } from "../../rejects/origin.js";
 import { plain, type Expression } from "../../sql/expression.js";
@@ -96,14 +97,14 @@ export class RelationBatch implements RecordBatch {
     return (record) => {
       while (record >= spans[span]!.to) span++;
       const { sourceName, firstNumber, from } = spans[span]!;
-      return { sourceName, layout, raw: Buffer.from(texts[next++]!), recordNumber: firstNumber + record - from };
+      return { sourceName, layout, raw: texts[next++]!, recordNumber: firstNumber + record - from };
     };
   }
 
   /** Each record as an object of these members. */
-  asJson(members: Pick<SourceColumn, "name" | "json">[], from: string = this.#stored.from): Promise<string[]> {
+  asJson(members: Pick<SourceColumn, "name" | "json">[], from: string = this.#stored.from): Promise<Uint8Array[]> {
     const object = jsonObject(members.map(({ name, json }) => ({ name, sql: json, type: "json" })));
-    return this.#values<string>(`SELECT ${object} FROM ${from}`);
+    return this.engine.withConnection((connection) => readStrings(connection, `SELECT ${object} FROM ${from}`));
   }
 
   async #take(stored: StoredRecords): Promise<void> {
@@ -120,7 +121,7 @@ export class RelationBatch implements RecordBatch {
       if (refusal === undefined) continue;
       const flaw: Flaw = { code: "InvalidValue", message: refusal, value: name };
       const having = `SELECT record::INTEGER FROM ${stored.from} WHERE ${json} IS NOT NULL`;
-      for (const record of await this.#values<number>(having)) flaws.set(record, [...(flaws.get(record) ?? []), flaw]);
+      for (const record of await this.#records(having)) flaws.set(record, [...(flaws.get(record) ?? []), flaw]);
     }
   }
 
@@ -137,8 +138,8 @@ export class RelationBatch implements RecordBatch {
     return `(SELECT * FROM ${from} WHERE ${bounds} AND ${bit} = 1)`;
   }
 
-  async #values<T>(sql: string): Promise<T[]> {
+  async #records(sql: string): Promise<number[]> {
     const result = await this.engine.withConnection((connection) => connection.runAndReadAll(sql));
-    return (result.getColumns()[0] ?? []) as T[];
+    return (result.getColumns()[0] ?? []) as number[];
   }
 }

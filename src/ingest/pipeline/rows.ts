@@ -1,6 +1,7 @@
 import { JOB_COLUMN } from "../../contract/values.js";
 import { selectRows } from "../../engine/columns/vectors.js";
 import { identifier, literal } from "../../engine/quoting.js";
+import { readStrings } from "../../engine/strings.js";
 import { jsonObject } from "../../sql/values/writing.js";
 import type { DataFile } from "../../tables/change.js";
 import { clustered } from "../../tables/clustering.js";
@@ -12,7 +13,7 @@ import { columnVectors } from "./vectors.js";
 import { ACCEPTED, WARNED, type Judgement } from "./verdicts.js";
 import { withOutputs, type Work } from "./work.js";
 
-const FEW_ROWS = 1024;
+const UTF8 = new TextDecoder();
 
 export interface WrittenRows {
   files: DataFile[];
@@ -59,13 +60,8 @@ export async function rowsAsJson(work: Work, records: Int32Array): Promise<strin
   const object = jsonObject(
     work.outputs.map(({ column: { name, type } }, index) => ({ name, type, sql: outputAlias(index) })),
   );
-  // Taking a string from DuckDB costs more than making it, so many come as the lines of one.
-  const select = (rows: string): string =>
-    records.length < FEW_ROWS
-      ? `SELECT ${object} FROM ${rows}`
-      : `SELECT string_agg(${object}, chr(10) ORDER BY record) FROM ${rows} GROUP BY record // ${FEW_ROWS} ORDER BY min(record)`;
-  const result = await withOutputs(work, records, [...work.outputs.keys()], [], (rows) =>
-    work.connection.runAndReadAll(select(rows)),
+  const texts = await withOutputs(work, records, [...work.outputs.keys()], [], (rows) =>
+    readStrings(work.connection, `SELECT ${object} FROM ${rows}`),
   );
-  return (result.getColumns()[0] as string[]).flatMap((lines) => lines.split("\n"));
+  return texts.map((text) => UTF8.decode(text));
 }
