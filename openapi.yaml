@@ -1169,6 +1169,12 @@ components:
       maxLength: 255
       pattern: '^(?!\.\.?$)[^\x00-\x1f\x7f]*$'
       x-expected: a name without control characters, other than "." and ".."
+    ColumnName:
+      type: string
+      minLength: 1
+      maxLength: 1024
+      pattern: '^[^\x00]*$'
+      x-expected: a name without a NUL
     Timestamp: { type: string, format: date-time }
     Count: { type: integer, minimum: 0 }
     Interval:
@@ -1365,7 +1371,7 @@ components:
         - type: object
           required: [name, dataType]
           properties:
-            name: { $ref: "#/components/schemas/Name" }
+            name: { $ref: "#/components/schemas/ColumnName" }
             dataType: { $ref: "#/components/schemas/DataType" }
             nullable:
               type: boolean
@@ -1531,7 +1537,7 @@ components:
             bucket: { type: string, minLength: 1 }
             awsEndpoint: { type: string, description: The store's host or URL. Amazon S3 if absent. }
             prefix: { type: string, description: The connection reaches only keys that start with this. }
-            region: { type: string, pattern: "^[a-zA-Z0-9_-]+$", x-expected: 'a region, such as "eu-west-1"' }
+            region: { type: string, pattern: "^[a-zA-Z0-9_-]*$", x-expected: 'a region, such as "eu-west-1"' }
             secrets: { $ref: "#/components/schemas/AccessKeySecrets" }
     PushConnection:
       allOf:
@@ -1842,7 +1848,7 @@ components:
       type: object
       required: [columnName, expression]
       properties:
-        columnName: { $ref: "#/components/schemas/Name" }
+        columnName: { $ref: "#/components/schemas/ColumnName" }
         expression: { type: string, minLength: 1, description: Druid SQL over the input fields. }
         isAggregation: { type: boolean, description: The expression is a measure of an aggregate table. }
         onError: { $ref: "#/components/schemas/ErrorPolicy" }
@@ -2164,10 +2170,10 @@ components:
           type: object
           description: Names for the columns that describe a record's errors.
           properties:
-            count: { $ref: "#/components/schemas/Name" }
-            descriptions: { $ref: "#/components/schemas/Name" }
-            fields: { $ref: "#/components/schemas/Name" }
-            codes: { $ref: "#/components/schemas/Name" }
+            count: { $ref: "#/components/schemas/ColumnName" }
+            descriptions: { $ref: "#/components/schemas/ColumnName" }
+            fields: { $ref: "#/components/schemas/ColumnName" }
+            codes: { $ref: "#/components/schemas/ColumnName" }
 
     # A job's life
 

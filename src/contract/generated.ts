@@ -740,6 +740,7 @@ export interface components {
             moreResultsAvailable: boolean;
         };
         Name: string;
+        ColumnName: string;
         /** Format: date-time */
         Timestamp: string;
         Count: number;
@@ -840,7 +841,7 @@ export interface components {
             totalCount: components["schemas"]["Count"];
         };
         Column: {
-            name: components["schemas"]["Name"];
+            name: components["schemas"]["ColumnName"];
             dataType: components["schemas"]["DataType"];
             /**
              * @description If false, a record that leaves the column null is rejected.
@@ -1271,7 +1272,7 @@ export interface components {
             type: "restore_data";
         };
         Mapping: {
-            columnName: components["schemas"]["Name"];
+            columnName: components["schemas"]["ColumnName"];
             /** @description Druid SQL over the input fields. */
             expression: string;
             /** @description The expression is a measure of an aggregate table. */
@@ -1576,10 +1577,10 @@ export interface components {
             tableName: components["schemas"]["Name"];
             /** @description Names for the columns that describe a record's errors. */
             errorFields?: {
-                count?: components["schemas"]["Name"];
-                descriptions?: components["schemas"]["Name"];
-                fields?: components["schemas"]["Name"];
-                codes?: components["schemas"]["Name"];
+                count?: components["schemas"]["ColumnName"];
+                descriptions?: components["schemas"]["ColumnName"];
+                fields?: components["schemas"]["ColumnName"];
+                codes?: components["schemas"]["ColumnName"];
             };
         };
         /**

@@ -8,11 +8,6 @@ export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-/** A path as a literal that DuckDB's readers do not take for a pattern. */
-export function filePath(path: string): string {
-  return literal(path.replace(/[*?[]/g, "[$&]"));
-}
-
 /** A local path for one of DuckDB's readers, which would otherwise take it for a pattern. */
 export function exactPath(path: string): string {
   return literal(path.replace(/[*?[]/g, "[$&]"));

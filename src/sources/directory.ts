@@ -13,6 +13,9 @@ import type { BatchSource, SourceContext } from "./source.js";
 
 const OUTSIDE = "It leads out of the connection's folder.";
 
+/** What Node.js lists in place of bytes that are not UTF-8. No file can then be found under that name. */
+const UNDECODED = "\uFFFD";
+
 /** Files on the workers' own machine, pinned by size and time of change. */
 export const DIRECTORY: BatchSource<Schemas["DirectorySource"], FoundObject & { folder?: string }> = {
   async accept(context, spec) {
@@ -88,10 +91,12 @@ function explain(error: unknown): string {
 /** A folder that cannot be listed is not passed over, since its files would go unloaded without a sign. */
 async function entriesIn(folder: string, below: string): Promise<Dirent[]> {
   try {
-    return (await unlessMissing(readdir(join(folder, below), { withFileTypes: true }))) ?? [];
+    const listing = readdir(join(folder, below), { withFileTypes: true });
+    return (await (below.includes(UNDECODED) ? listing : unlessMissing(listing))) ?? [];
   } catch (error) {
     if (error instanceof Outage) throw error;
-    const advice = "Let the service read it, or select files outside it with prefixes or objects.";
+    const remedy = below.includes(UNDECODED) ? "Give it a name in UTF-8" : "Let the service read it";
+    const advice = `${remedy}, or select files outside it with prefixes or objects.`;
     const message = `The folder "${below || "."}" cannot be listed (${errorCode(error)}). ${advice}`;
     throw badArgument({ target: "source", message });
   }
@@ -123,6 +128,7 @@ function folderStore({ stores }: SourceContext, folder: string): ObjectStore {
       const found = entry.isDirectory() ? undefined : await find(key);
       if (found === undefined) yield* list(prefix, `${key}/`);
       else if (typeof found !== "string") yield found;
+      else if (key.includes(UNDECODED)) yield { key, size: 0, version: "", error: "Its name is not UTF-8. Rename it." };
     }
   }
 

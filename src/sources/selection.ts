@@ -20,6 +20,8 @@ export interface FoundObject {
   key: string;
   size: number;
   version: string;
+  /** Why it cannot be read, although it is listed. */
+  error?: string;
 }
 
 /** The files that a connection reaches, by `/`-separated keys that are relative to it. */
@@ -57,7 +59,7 @@ export async function pinSelection(selection: Selection, store: ObjectStore): Pr
     const objects = await Promise.all(keys.map((key) => store.find(key)));
     objects.forEach((object, index) => found.set(typeof object === "string" ? keys[index]! : object.key, object));
   }
-  for (const object of await listSelected(selection, store)) found.set(object.key, object);
+  for (const object of await listSelected(selection, store)) found.set(object.key, object.error ?? object);
 
   return [...found].map(([key, object]) => {
     const settings = settingsFor(key, selection.formatSettings);

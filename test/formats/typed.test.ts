@@ -349,3 +349,11 @@ test.concurrent("rows that DuckDB writes carry their job, and so do their file's
   const stats = actions.flatMap((line) => JSON.parse(line).add?.stats ?? []).map((text) => JSON.parse(text));
   expect(stats).toMatchObject([{ minValues: { __job_id: job.id }, maxValues: { __job_id: job.id } }]);
 });
+
+test("a Parquet field that is not stored as its type says is damage, and no internal error", async () => {
+  const content = await parquetOf("SELECT 1 AS id, 'x' AS mistyped");
+  // The converted type follows the name: UTF8 becomes TIMESTAMP_MICROS.
+  content[content.indexOf("mistyped\x25\x00") + 9] = 20;
+  const { job } = await load("parquet", content);
+  expect(job.statusMessage).toContain("a field is not stored as its type says");
+});

@@ -138,3 +138,38 @@ test("skipLoadedFiles skips what the table holds, names the job that loaded it, 
   expect([ids, job.health]).toEqual([[1, 2, 40], { status: "ok" }]);
   expect(files[0]).toMatchObject({ status: "skipped", statusMessage: expect.stringContaining(first.job.id) });
 });
+
+test.runIf(process.platform === "linux").each([
+  ["file", "caf\xe9.csv", "Its name is not UTF-8"],
+  ["folder", "caf\xe9/a.csv", "Give it a name in UTF-8"],
+])("a %s whose name is not UTF-8 is not passed over", async (kind, name, message) => {
+  const root = join(service.localRoot, `latin1-${kind}`);
+  const path = Buffer.from(join(root, name), "latin1");
+  mkdirSync(path.subarray(0, path.lastIndexOf("/")), { recursive: true });
+  writeFileSync(path, "id\n1\n");
+  await service.post("/connections", { name: kind, type: "directory", path: root });
+  const source = { type: "directory", connectionName: kind, pattern: "**/*.csv" };
+  const spec = { type: "batch", target: { type: "table", tableName: kind }, createTableIfNotExists: true, source };
+  const job = await service.waitForJob((await service.post("/jobs", spec)).id);
+  expect(job).toMatchObject({ executionStatus: "failed", statusMessage: expect.stringContaining(message) });
+});
+
+test("a header with a line break, or a very long one, gives a spec that can be posted again", async () => {
+  const names = ["Total\nsales", "Why? ".repeat(60).trim()];
+  const job = await service.load("survey", "survey.csv", `id,"${names.join('","')}"\n1,2,3\n`);
+  expect(await service.waitForJob((await service.post("/jobs", job.resolvedSpec)).id)).toMatchObject({
+    executionStatus: "completed",
+  });
+  const rows = await service.query("SELECT * FROM survey");
+  expect(rows.map((row) => Object.values(row).slice(1))).toEqual([
+    [1, 2, 3],
+    [1, 2, 3],
+  ]);
+  expect((await service.get("/tables/survey")).schema).toHaveLength(4);
+});
+
+test("a JSON key with a tab in it gives a spec that can be posted again", async () => {
+  const job = await service.load("tabbed", "tabbed.ndjson", '{"a\\tb":1}\n');
+  await service.waitForJob((await service.post("/jobs", job.resolvedSpec)).id);
+  expect((await service.query("SELECT * FROM tabbed")).map((row) => row["a\tb"])).toEqual([1, 1]);
+});

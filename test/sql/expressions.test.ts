@@ -41,7 +41,7 @@ const VALUES: [string, string | null][] = [
   ["3 NOT IN (1, NULL)", null], ["'10' > 9", "true"], ["'a%' LIKE 'a!%' ESCAPE '!'", "true"], ["NULL IS NOT TRUE", "true"], ["NULL IS DISTINCT FROM 1", "true"],
   ["CASE 2 WHEN 1 THEN 'a' WHEN 2 THEN 'b' END", "b"], ["CAST(0.1 AS FLOAT) = 0.1", "true"], ["NULLIF('0', 0)", null], ["NULLIF(1, 2.5)", "1"], ["CAST(TRUE AS BIGINT)", "1"],
   [`CAST('0.10' AS ${DECIMAL}) + 0.2`, "0.30"], [`CAST('99999999.99' AS ${DECIMAL}) * 9000000000000`, "899999999910000000000.00"], [`ROUND(CAST('99999999.99' AS ${DECIMAL}))`, "100000000.00"],
-  ["ROUND(1250, -2)", "1300"], ["TRUNCATE(0.29, 2)", "0.29"], ["MOD(5.5, 2)", "1.5"], ["BITWISE_SHIFT_LEFT(1, 63)", "-9223372036854775808"],
+  ["ROUND(1250, -2)", "1300"], ["TRUNCATE(0.29, 2)", "0.29"], ["MOD(5.5, 2)", "1.5"], ["DIV(CAST('-0.3' AS TYPE('DECIMAL(4,2)')), 0.1)", "-3"], ["BITWISE_SHIFT_LEFT(1, 63)", "-9223372036854775808"],
   ["TRIM(LEADING 'a' FROM 'aba')", "ba"], ["TRIM('a' FROM 'aba')", "b"], ["TRIM(TRAILING FROM ' a ')", " a"], ["LPAD('abc', 2, '')", "ab"], ["PARSE_LONG('-0x8000000000000000', 16)", "-9223372036854775808"],
   ["STRING_FORMAT('%,d %-3s|%s', 1234567, 'a', NULL)", "1,234,567 a  |null"], ["STRING_FORMAT('%,7d|%-,10.2f|', 1234, 1234.5)", "  1,234|1,234.50  |"], ["'it''s'' || x --'", "it's' || x --"], ["ARRAY_CONTAINS(ARRAY[1, 2], 1.5)", "false"], ["ARRAY_OFFSET(ARRAY[1], -1)", null],
   // Time.

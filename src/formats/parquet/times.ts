@@ -18,7 +18,7 @@ const remainder = (x: string, by: bigint | number): string => `((${x} % ${by} + 
 
 /** A count of units since 1970. */
 export function timestampValue(stored: string, unit: TimeUnit): TypedValue {
-  const x = unit === "day" ? `CAST(${stored} AS BIGINT)` : stored;
+  const x = `CAST(${stored} AS BIGINT)`;
   const perDay = NANOS.day / NANOS[unit];
   const text = isoText(floorDivide(x, perDay), `(${remainder(x, perDay)} * ${NANOS[unit]})`);
   if (unit === "nano") return timestamp("true", floorDivide(x, 1000), text);

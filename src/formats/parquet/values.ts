@@ -1,4 +1,5 @@
 import { DuckDBTypeId as Id, type DuckDBType } from "@duckdb/node-api";
+import { FileError } from "../../contract/errors.js";
 import { literal } from "../../engine/quoting.js";
 import { convert } from "../../sql/conversions.js";
 import { plain, type Expression } from "../../sql/expression.js";
@@ -11,7 +12,18 @@ import { int96Value, timeOfDayValue, timestampValue } from "./times.js";
 
 const NOT_UTF8 = "The text {value} is not UTF-8. If it is binary data, leave out formatSettings.binaryAsString.";
 
-/** The columns of a file with this schema, given the types in which DuckDB reads them. */
+const STORED_AS: Partial<Record<Meaning["is"], Id[]>> = {
+  timestamp: [Id.INTEGER, Id.BIGINT],
+  time: [Id.INTEGER, Id.BIGINT],
+  int96: [Id.INTERVAL],
+  text: [Id.VARCHAR, Id.BLOB],
+  json: [Id.VARCHAR, Id.BLOB],
+  bytes: [Id.BLOB],
+  uuid: [Id.BLOB],
+  "wide decimal": [Id.BLOB],
+};
+
+/** The columns of a file with this schema, given the types in which DuckDB reads them. May throw `FileError`. */
 export function columnsOf({ names, meanings, wrapsCollections }: Schema, types: readonly DuckDBType[]): SourceColumn[] {
   const walk = { leaves: meanings.values(), wrapsCollections };
   return names.map((name, index) => ({ name, ...valueOf(`c${index}`, types[index]!, walk, 0) }));
@@ -44,7 +56,7 @@ function valueOf(x: string, type: DuckDBType, walk: Walk, depth: number): TypedV
     const member = `concat(${name}, ':', ${orNull(inner(`${item}['value']`, type.valueType))})`;
     return typedValue(enclose("'{'", joinList(each(`map_entries(${x})`, member), "','"), "'}'"), "json");
   }
-  if (type.typeId !== Id.LIST) return leafValue(x, type, walk.leaves.next().value!);
+  if (type.typeId !== Id.LIST) return leafValue(x, type, walk.leaves.next().value);
 
   const element = inner(item, type.valueType);
   const json = enclose("'['", joinList(each(x, orNull(element)), "','"), "']'");
@@ -55,7 +67,9 @@ function valueOf(x: string, type: DuckDBType, walk: Walk, depth: number): TypedV
   return { json, value: plain(sql === item ? x : each(x, sql), arrayType) };
 }
 
-function leafValue(x: string, type: DuckDBType, meaning: Meaning): TypedValue {
+function leafValue(x: string, type: DuckDBType, meaning: Meaning | undefined): TypedValue {
+  if (!meaning || STORED_AS[meaning.is]?.includes(type.typeId) === false)
+    throw new FileError("The Parquet file is damaged: a field is not stored as its type says.");
   switch (meaning.is) {
     case "timestamp":
       return timestampValue(x, meaning.unit);

@@ -121,14 +121,14 @@ function blameObject(error: Error): never {
   throw statusOf(error) === 412 || statusOf(error) === 416 ? new FileError(CHANGED) : error;
 }
 
-function clientFor({ awsEndpoint, region = "us-east-1", secrets }: ConnectionOf<"s3">): Promise<S3> {
+function clientFor({ awsEndpoint, region, secrets }: ConnectionOf<"s3">): Promise<S3> {
   const key = JSON.stringify([awsEndpoint, region, secrets]);
   if (clients.has(key)) return clients.get(key)!;
   if (clients.size === MOST_CLIENTS) clients.clear();
   const endpoint = awsEndpoint && (awsEndpoint.includes("://") ? awsEndpoint : `https://${awsEndpoint}`);
   // Each of these is stated, since the SDK would otherwise take the server's own from its environment.
   const config: S3ClientConfig = {
-    region,
+    region: region || "us-east-1",
     endpoint,
     ignoreConfiguredEndpointUrls: true,
     defaultsMode: "legacy",

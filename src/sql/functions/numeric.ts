@@ -9,6 +9,15 @@ import { apply } from "../values/step.js";
 import { decimalOf, digitsOf, isFloating, MAX_PRECISION } from "../values/types.js";
 import type { Definition } from "./definition.js";
 
+/** As doubles, 0.3 / 0.1 is just under 3. Decimals less their remainder divide to a whole number, give or take that error. */
+function wholeQuotient(x: Operand, y: Operand): Operand {
+  const [quotient, remainder] = [calculate("/", x, y), calculate("%", x, y)];
+  if (!isDecimal(remainder.type)) return cast(quotient, "BIGINT");
+  const even = calculate("/", calculate("-", x, remainder), y);
+  const rounded = apply({ type: "double", sql: (value) => `round(${value})` }, even);
+  return cast({ ...rounded, failures: quotient.failures }, "BIGINT");
+}
+
 function real(name: string, summary: string, argument: string, value: string): Definition {
   return {
     name,
@@ -133,7 +142,7 @@ export const NUMERIC_FUNCTIONS: Definition[] = [
     result: "long",
     summary: "The whole part of x / y.",
     example: ["DIV(7.5, 2)", "3"],
-    build: ([x, y]) => cast(calculate("/", x, y), "BIGINT"),
+    build: ([x, y]) => wholeQuotient(x, y),
   },
   {
     name: "SAFE_DIVIDE",
