@@ -38,7 +38,7 @@ export function authenticator(stores: Stores, adminKey: string): (header: string
       const all = [...new Set([...key.permissions, ...included])];
       return { id: key.id, name: key.name, project: key.project, permissions: all };
     }
-    throw new RequestError("InvalidAuthentication", "The API key is not valid. It may have been revoked.");
+    throw new RequestError("InvalidAuthentication", "The API key is not valid. It may be empty, mistyped or revoked.");
   };
 }
 

@@ -10,7 +10,10 @@ export function columnLayout(
 ): { header: string[]; line(row: string[]): string } {
   const columns = headings.map((heading, column) => {
     const cells = sample.map((row) => plain(row[column]!));
-    const width = cells.reduce((most, cell) => Math.max(most, Math.min(cell.length, WIDEST_COLUMN)), heading.length);
+    const width = cells.reduce(
+      (most, cell) => Math.max(most, Math.min(cell.length, WIDEST_COLUMN)),
+      plain(heading).length,
+    );
     return { width, isNumeric: cells.length > 0 && cells.every((cell) => /^(-?\d[\d,.e+-]*|null)$/.test(cell)) };
   });
   const line = (row: string[]): string =>

@@ -173,3 +173,13 @@ test("a JSON key with a tab in it gives a spec that can be posted again", async 
   await service.waitForJob((await service.post("/jobs", job.resolvedSpec)).id);
   expect((await service.query("SELECT * FROM tabbed")).map((row) => row["a\tb"])).toEqual([1, 1]);
 });
+
+test("prices that turn fractional after the sample load once the log's advice is followed", async () => {
+  const job = await service.load("prices", "prices.csv", `price\n${"20\n".repeat(10_000)}20.01\n`);
+  expect((await service.logs(job.id)).map(({ message }) => message).join()).toContain("widen it to double");
+  const table = await service.get("/tables/prices");
+  table.schema.find(({ name }: any) => name === "price").dataType = "double";
+  expect((await service.request("PUT", "/tables/prices", table)).status).toBe(200);
+  await service.waitForJob((await service.post(`/jobs/${job.id}/replay`, {})).id);
+  expect(await service.query("SELECT MAX(price) AS most FROM prices")).toEqual([{ most: 20.01 }]);
+});

@@ -1,5 +1,6 @@
 import { counted } from "../../contract/counts.js";
 import type { Schemas } from "../../contract/schemas.js";
+import { NOT_WHOLE } from "../../sql/values/numbers.js";
 import type { CauseCount } from "../pipeline/causes.js";
 import type { Stop } from "../pipeline/verdicts.js";
 
@@ -28,12 +29,19 @@ export function mostCommonFirst(causes: CauseCount[]): CauseCount[] {
   return causes.toSorted((a, b) => b.count - a.count);
 }
 
+/** Prices that start whole make a long column, and no mapping can then put a fraction in it. */
+function adviceOn({ message, columnName }: CauseCount): string {
+  return message === NOT_WHOLE && columnName !== undefined
+    ? " If the column is to hold fractions, widen it to double with a PUT of the table, and replay."
+    : "";
+}
+
 /** One line for each cause of bad records. */
 export function causeNotes(causes: CauseCount[]): Note[] {
   const notes = mostCommonFirst(causes).map((cause): Note => ({
     healthStatus: cause.code === "UnknownSchema" ? "error" : "warn",
     code: cause.stage === "parse" && cause.code !== "UnknownSchema" ? "CannotParseExternalData" : "CannotProcessRow",
-    message: `${counted(cause.count, "record")}, first at ${describePosition(cause.first)}. ${describeCause(cause)}`,
+    message: `${counted(cause.count, "record")}, first at ${describePosition(cause.first)}. ${describeCause(cause)}${adviceOn(cause)}`,
   }));
   if (notes.length <= MOST_CAUSES) return notes;
   const message = `The rejects' summary has ${notes.length - MOST_CAUSES} less common causes.`;

@@ -12,7 +12,7 @@ const DIGITS = String.raw`\s*[+-]?(?:\d+\.?\d*|\.\d+)`;
 const NUMBER = String.raw`${DIGITS}(?:[eE][+-]?\d+)?\s*`;
 const SCIENTIFIC = String.raw`${DIGITS}[eE][+-]?\d+\s*`;
 
-const NOT_WHOLE = "Cannot read {value} as a whole number.";
+export const NOT_WHOLE = "Cannot read {value} as a whole number.";
 const notANumber = invalid("Cannot read {value} as a number.", (x) => `(${x} <> '' AND NOT ${matches(x, NUMBER)})`);
 
 export function numberFromText(type: NumberType): Step {

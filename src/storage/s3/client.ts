@@ -2,6 +2,8 @@ import type { S3, S3ClientConfig } from "@aws-sdk/client-s3";
 
 /** The SDK takes a while to load, so it is loaded here, on first use. Left to itself it would wait for ever. */
 export async function connectS3(config: S3ClientConfig): Promise<S3> {
+  // Its notice about later releases and this Node.js would be the one line of the log that is not JSON.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const { S3 } = await import("@aws-sdk/client-s3");
   return new S3({ requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 }, ...config });
 }
