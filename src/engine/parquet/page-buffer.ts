@@ -37,7 +37,7 @@ export class PageBuffer {
 
   /** Packs the first `count` values, less `base`, in `width` bits each, lowest bit first, and pads them with zeros to a multiple of eight. */
   pack(values: Int32Array, base: number, count: number, width: number): void {
-    const size = Math.ceil(count / 8) * width;
+    const size = ((count + 7) >> 3) * width;
     const { bytes, view } = this.reserve(size);
     const at = packBits(values, base, count, width, view, this.length);
     this.length += size;
@@ -46,11 +46,8 @@ export class PageBuffer {
 
   /** The hybrid of run lengths and bit packing, as a single run of either kind. */
   hybrid(values: Int32Array, count: number, width: number): void {
-    const first = values[0]!;
-    let same = 1;
-    while (same < count && values[same] === first) same++;
-    if (same >= count) return this.run(first, count, width);
-    this.write(varint(Math.ceil(count / 8) * 2 + 1));
+    if (areEqual(values, count)) return this.run(values[0]!, count, width);
+    this.write(varint(((count + 7) >> 3) * 2 + 1));
     this.pack(values, 0, count, width);
   }
 
@@ -63,7 +60,7 @@ export class PageBuffer {
 
   run(value: number, count: number, width: number): void {
     this.write(varint(count * 2));
-    this.write([value, value >>> 8, value >>> 16, value >>> 24].slice(0, Math.ceil(width / 8)));
+    this.write([value, value >>> 8, value >>> 16, value >>> 24].slice(0, (width + 7) >> 3));
   }
 
   /** Whatever `write` adds, led by its length. */
@@ -73,6 +70,11 @@ export class PageBuffer {
     write();
     this.#data.view.setInt32(at, this.length - at - 4, true);
   }
+}
+
+function areEqual(values: Int32Array, count: number): boolean {
+  for (let index = 1; index < count; index++) if (values[index] !== values[0]) return false;
+  return true;
 }
 
 /** Gives the position of the last word that it writes. */

@@ -28,17 +28,23 @@ type Place = Omit<SitedRule, "code" | "message">;
 
 const OVERFLOW = "The result is out of range for its type.";
 
+/** Every rule has the same properties in the same order, or V8 would recompile the loops over errors for each batch. */
+function ruleAt(place: Place, code: SitedRule["code"], message: string): SitedRule {
+  const { stage, columnName, fieldName, fieldIndex, policy, field, followsFrom, ofFilter, unreadable } = place;
+  return { stage, code, message, columnName, fieldName, fieldIndex, policy, field, followsFrom, ofFilter, unreadable };
+}
+
 function failureCases(work: Work, expression: Expression, place: Place, valueOnThrow?: string): Site["cases"] {
   const caseOf = ({ when, value, code, message, fieldName }: Failure): Site["cases"][number] => ({
     when: guard(work, expression, when),
     value: guard(work, expression, value),
-    rule: { ...fieldPlace(work, fieldName), ...place, code, message },
+    rule: ruleAt({ ...fieldPlace(work, fieldName), ...place }, code, message),
   });
   // Even a null has a hash, and DuckDB cannot answer for one from statistics without evaluating the expression.
   const threw = { when: `TRY(hash(${expression.sql})) IS NULL`, value: valueOnThrow };
   const cases = expression.failures.map(caseOf);
   return work.guarded && expression.mayThrow
-    ? [{ ...threw, rule: { ...place, code: "OutOfRange", message: OVERFLOW } }, ...cases]
+    ? [{ ...threw, rule: ruleAt(place, "OutOfRange", OVERFLOW) }, ...cases]
     : cases;
 }
 
@@ -96,15 +102,15 @@ export function nullRule(work: Work, index: number): SitedRule {
   const { errorHandling, mappings } = work.transform.recipe;
   const field = soleField(work, reads);
   const reason = field === undefined ? "its mapping gives null" : `the field "${field}" is missing or null`;
-  return {
+  const place: Place = {
     stage: "load",
-    code: column.name === TIME_COLUMN ? "InsertTimeNull" : "NullNotAllowed",
-    message: `The column "${column.name}" needs a value, but ${reason}.`,
     columnName: column.name,
     ...fieldPlace(work, field),
     policy: policyFor(errorHandling, "load", mappings[index]?.onError),
     followsFrom: reads,
   };
+  const code = column.name === TIME_COLUMN ? "InsertTimeNull" : "NullNotAllowed";
+  return ruleAt(place, code, `The column "${column.name}" needs a value, but ${reason}.`);
 }
 
 export function filterSite(work: Work, passes: string): Site[] {
@@ -120,7 +126,10 @@ export function filterSite(work: Work, passes: string): Site[] {
   return [
     {
       suspect: `${passes} IS NULL`,
-      cases: cases.map((each) => ({ ...each, rule: { ...each.rule, message: `In the filter: ${each.rule.message}` } })),
+      cases: cases.map((each) => ({
+        ...each,
+        rule: ruleAt(each.rule, each.rule.code, `In the filter: ${each.rule.message}`),
+      })),
     },
   ];
 }
@@ -133,7 +142,7 @@ export function checkSite(work: Work, { spec, expression, reads, policy }: Check
   const failed = {
     when: `NOT ${guard(work, expression, `(${expression.sql})`)}`,
     value,
-    rule: { ...place, code: "CheckFailed" as const, message },
+    rule: ruleAt(place, "CheckFailed", message),
   };
   // A conversion that fails inside a check only makes it null, which passes.
   return { suspect: "true", cases: [...failureCases(work, { ...expression, failures: [] }, place, value), failed] };
@@ -156,7 +165,7 @@ export function flawRules(work: Work): (flaw: Flaw) => SitedRule {
         field === undefined
           ? { stage, policy: policyFor(errorHandling, stage), unreadable: true }
           : placeOfField(work, field);
-      known.set(message, (rule = { ...place, code, message }));
+      known.set(message, (rule = ruleAt(place, code, message)));
     }
     return rule;
   };
