@@ -39,7 +39,7 @@ export class Dictionary {
 
   /** Whether it shares so few values that remembering the latest ones pays. */
   get isSmall(): boolean {
-    return this.count < 256 && this.isSharing;
+    return this.count < 1024 && this.isSharing;
   }
 
   add(source: Bytes, start: number, end: number): number {

@@ -47,7 +47,7 @@ function isOther(shape: number, digits: number): number {
 }
 
 const SHORT = 12;
-const RECENT_BITS = 10;
+const MOST_PROBES = 4;
 
 /** By length, which bytes of three words are a short text's. */
 const MASKS = Int32Array.from({ length: (SHORT + 1) * 4 }, (_, index) => {
@@ -57,12 +57,13 @@ const MASKS = Int32Array.from({ length: (SHORT + 1) * 4 }, (_, index) => {
 
 /** Remembers the ids of short texts in front of their dictionary, as three words, then the id beside the length. */
 export class ShortTexts {
-  #recent = new Int32Array(4 << RECENT_BITS).fill(-1);
+  #recent = new Int32Array(4 * 64).fill(-1);
   /** Where the text that ended the last copy belongs, if it was short. */
   #missed = -1;
 
   copyKnown(view: DataView, tokens: Int32Array, base: number, ids: Int32Array, row: number, to: number): number {
     const recent = this.#recent;
+    const mask = (recent.length - 4) | 0;
     this.#missed = -1;
     for (row |= 0, to |= 0, base |= 0; row < to; row++) {
       const token = (base + (row << 1)) | 0;
@@ -77,9 +78,14 @@ export class ShortTexts {
       const a = view.getInt32(start, true) & MASKS[length << 2]!;
       const b = view.getInt32((start + 4) | 0, true) & MASKS[(length << 2) | 1]!;
       const c = view.getInt32((start + 8) | 0, true) & MASKS[(length << 2) | 2]!;
-      const at = (Math.imul(a ^ Math.imul(b ^ (c << 5), 0x85ebca6b), 0x9e3779b1) >>> (32 - RECENT_BITS)) << 2;
-      const known = recent[at | 3]!;
-      if (((recent[at]! ^ a) | (recent[at | 1]! ^ b) | (recent[at | 2]! ^ c) | ((known & 15) ^ length)) === 0) {
+      let at = (Math.imul(a ^ Math.imul(b ^ (c << 5), 0x85ebca6b), 0x9e3779b1) >>> 14) & mask;
+      let known = recent[at | 3]!;
+      let differs = (recent[at]! ^ a) | (recent[at | 1]! ^ b) | (recent[at | 2]! ^ c) | ((known & 15) ^ length);
+      for (let probes = 1; differs !== 0 && known >= 0 && probes < MOST_PROBES; probes++) {
+        known = recent[(at = (at + 4) & mask) | 3]!;
+        differs = (recent[at]! ^ a) | (recent[at | 1]! ^ b) | (recent[at | 2]! ^ c) | ((known & 15) ^ length);
+      }
+      if (differs === 0) {
         ids[row] = known >> 4;
         continue;
       }
@@ -94,7 +100,10 @@ export class ShortTexts {
 
   /** Must follow each copy that left a row, with what that row's text turned out to be. */
   learn(id: number, length: number): void {
-    if (this.#missed >= 0) this.#recent[this.#missed | 3] = (id << 4) | length;
+    if (this.#missed < 0) return;
+    this.#recent[this.#missed | 3] = (id << 4) | length;
+    // A larger table starts empty, and learns the texts again.
+    if (id * 16 > this.#recent.length) this.#recent = new Int32Array(this.#recent.length * 4).fill(-1);
   }
 }
 
