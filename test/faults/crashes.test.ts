@@ -50,7 +50,11 @@ test("a stream that crashes its worker every time fails with a reason, and one b
   let worker = await rig.worker();
   const [poison, innocent] = [await start("poison"), await start("innocent")];
   const { id: tableId } = await rig.get("/tables/poison");
-  rig.gate.on({ action: "write", key: new RegExp(`${tableId}/part-`) }, () => "die");
+  rig.gate.on({ action: "write", key: new RegExp(`${tableId}/part-`) }, async ({ who }) => {
+    // A worker takes streams while its other threads still start.
+    await rig.named(who).printed(/worker is ready/);
+    return "die";
+  });
   await poison.push(1);
   for (let deaths = 0; deaths < 2; deaths++) {
     expect(await worker.ended).toBe("SIGKILL");
